@@ -1,0 +1,1 @@
+"""Coding agents: the MCP server, registration, and one module per provider."""

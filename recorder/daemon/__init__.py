@@ -1,0 +1,1 @@
+"""The recorder process: takes events from capture through the gate to the store."""

@@ -1,0 +1,1 @@
+"""From commands to conclusions: the diagnosis of one output, then attempts and fixes."""

@@ -1,0 +1,53 @@
+"""Files that only their owner can read, whatever the umask, and that are never seen half written."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+PARTIAL_SUFFIX = ".partial"
+
+
+def private_directory(path: Path) -> Path:
+    """Create ``path`` and its missing parents as 0700."""
+    if not path.is_dir():
+        private_directory(path.parent)
+        with suppress(FileExistsError):
+            path.mkdir(0o700)
+            path.chmod(0o700)
+    return path
+
+
+def open_private(path: Path, flags: int = os.O_RDWR) -> int:
+    """A descriptor for ``path``, which is created if need be and set to 0600."""
+    private_directory(path.parent)
+    descriptor = os.open(path, flags | os.O_CREAT, 0o600)
+    os.fchmod(descriptor, 0o600)
+    return descriptor
+
+
+def write_private(path: Path, content: str | bytes, *, durable: bool = True) -> None:
+    """Replace ``path`` in one step. Without ``durable``, a power cut may lose the write."""
+    partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
+    try:
+        with open(open_private(partial, os.O_WRONLY | os.O_EXCL), "wb") as file:
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Exclude other holders of this lock file, in any process. It is not re-entrant."""
+    descriptor = open_private(path)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

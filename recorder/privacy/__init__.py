@@ -1,0 +1,1 @@
+"""Exclusions, masking, and the gate that everything passes before it is stored."""

@@ -1,0 +1,1 @@
+"""Giving memory back: search, project context, and the explanation of a failure."""
