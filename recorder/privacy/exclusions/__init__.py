@@ -1,0 +1,1 @@
+"""Which lines are never recorded, and which keep no output."""

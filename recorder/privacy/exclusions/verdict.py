@@ -1,0 +1,32 @@
+"""What a judgement of one line takes, and what it gives."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+_NOTHING: Mapping[str, str] = MappingProxyType({})
+
+
+class ShellState(NamedTuple):
+    """What the shell knew when the line was typed. It is held in memory only."""
+
+    aliases: Mapping[str, str] = _NOTHING
+    functions: Mapping[str, str] = _NOTHING
+    """Each one's body, or its whole definition as the shell prints it."""
+    variables: Mapping[str, str] = _NOTHING
+    global_aliases: Mapping[str, str] = _NOTHING
+    """zsh's ``alias -g``, which expand in any word."""
+    suffix_aliases: Mapping[str, str] = _NOTHING
+    """zsh's ``alias -s``, by extension without the dot."""
+
+
+class Verdict(NamedTuple):
+    action: Literal["record", "no-output", "exclude"]
+    rule: str = ""
+    """Which rule acted, in words. It may quote the line, so it is shown and never stored."""
+    own: bool = False
+    """Excluded only because it is hark's own command."""
+    background: bool = False
+    """It may leave a job that prints later."""
+    resumes_job: bool = False
+    """As with ``fg``: whose output this is depends on the job."""
