@@ -1,0 +1,110 @@
+"""Talking to the recorder. Every query passes through here, so what only some calls need is imported late."""
+
+import _socket
+import os
+import sys
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from recorder.capture import wire
+from recorder.capture.runtime import run_directory
+from recorder.paths import Paths
+
+FLUSH_SECONDS = 1.5
+"""The longest that a reader waits for a busy or stopped recorder."""
+
+
+def flush(paths: Paths) -> None:
+    """Have the recorder store what it holds, so that the command just run is found. Never raises, starts nothing."""
+    _exchange(paths, b"flush\n{}", FLUSH_SECONDS, patient=_is_starting(paths))
+
+
+def request(
+    paths: Paths, kind: str, payload: Mapping[str, object] | None = None, *, start: bool = False, timeout: float = 2
+) -> dict[str, Any] | None:
+    """The recorder's answer, or None if none came in time. With ``start``, one is started if none is running.
+
+    ``recorder.daemon.requests`` lists the kinds. A request that failed is answered with the key ``error``.
+    """
+    import json
+
+    if start and recorder_pid(paths) is None:
+        start_recorder(paths)
+    message = f"{kind}\n{json.dumps(payload or {})}".encode()
+    try:
+        answer = json.loads(_exchange(paths, message, timeout, patient=start or _is_starting(paths)))
+    except ValueError:
+        return None
+    return answer if isinstance(answer, dict) else None
+
+
+def reload(paths: Paths) -> None:
+    """Have the recorder drop the recorded text that it holds in memory, and reopen the store."""
+    request(paths, "reload", timeout=10)
+
+
+def recorder_pid(paths: Paths) -> int | None:
+    """Of the process that holds the recorder's lock, even if it is stopped or deaf."""
+    import fcntl
+
+    from recorder.capture.processes import is_alive
+
+    try:
+        with (run_directory(paths) / "recorder.pid").open("rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                pid = int(file.read().split()[0])
+                return pid if is_alive(pid) else None
+    except (OSError, ValueError, IndexError):
+        pass
+    return None
+
+
+def start_recorder(paths: Paths) -> None:
+    """It leaves by itself soon after its last request, unless a recording shell is open."""
+    import subprocess
+    from contextlib import suppress
+
+    words = [sys.executable, "-E", "-P", "-m", "recorder.daemon", paths.data, paths.config]
+    with suppress(OSError):
+        subprocess.run(words, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def _is_starting(paths: Paths) -> bool:
+    """A hook has just launched a recorder, which may not be listening yet."""
+    try:
+        return time.time() - (run_directory(paths) / "starting").stat().st_mtime < 5
+    except OSError:
+        return False
+
+
+def _exchange(paths: Paths, message: bytes, seconds: float, *, patient: bool) -> bytes:
+    deadline = time.monotonic() + seconds
+    address = wire.socket_path(str(run_directory(paths)))
+    while True:
+        try:
+            if not wire.is_own_directory(os.path.dirname(address)):
+                raise FileNotFoundError
+            return _send_and_receive(address, message, deadline)
+        except (FileNotFoundError, ConnectionRefusedError):
+            if not patient or time.monotonic() > deadline:
+                return b""
+            time.sleep(0.01)
+        except OSError:
+            return b""
+
+
+def _send_and_receive(address: str, message: bytes, deadline: float) -> bytes:
+    connection = _socket.socket(_socket.AF_UNIX)  # The module `socket` takes a third of an interpreter start.
+    try:
+        connection.settimeout(max(0.001, deadline - time.monotonic()))
+        connection.connect(address)
+        connection.sendall(wire.hello() + wire.frame(wire.REQUEST, message))
+        answer = b""
+        while not answer.endswith(b"\n") and (more := connection.recv(1 << 16)):
+            answer += more
+        return answer
+    finally:
+        connection.close()
