@@ -110,6 +110,7 @@ _EXEC_OPTIONS = {
 }
 _EACH_OPERAND_IS_A_SCRIPT = frozenset({"trap", "hyperfine", "concurrently"})
 _TAKE_EXEC_AS_TEXT = frozenset({"echo", "printf", "grep", "rg", "man", "help", "type", "which", "git", "ls", "cat"})
+_SOURCING = ("source", ".")
 _ASSIGNMENT = re.compile(r"\w+=")
 _MAX_READINGS = 8
 
@@ -127,15 +128,16 @@ def subcommand(argv: Sequence[str]) -> tuple[str, int]:
     return name, start
 
 
-def wrapped(argv: Sequence[str]) -> Wrapped | None:
-    """What ``argv`` runs in its turn. None if it is no wrapper."""
-    name, start = subcommand(argv)
+def wrapped(argv: Sequence[str], name: str, start: int) -> Wrapped | None:
+    """What ``argv`` runs in its turn, given its ``subcommand``. None if it is no wrapper."""
     if wrapper := _WRAPPERS.get(name):
         return _by_table(argv, start, wrapper)
     if name in SHELLS or name == "emulate":
         return _by_shell(argv)
     if markers := _EXEC_OPTIONS.get(name.partition(" ")[0]):
         return Wrapped(_after_markers(argv, markers))
+    if name in _SOURCING:
+        return Wrapped([argv[1:]] if argv[1:] else [])
     if name in _EACH_OPERAND_IS_A_SCRIPT:
         return Wrapped(scripts=[word for word in argv[1:] if not word.startswith("-")])
     if "exec" in argv[1:3] and program_name(argv[0]) not in _TAKE_EXEC_AS_TEXT:
@@ -148,8 +150,9 @@ def wrapped(argv: Sequence[str]) -> Wrapped | None:
 def unwrapped(argv: Sequence[str]) -> Sequence[str]:
     """The command inside every wrapper: ``sudo -u web env A=1 pytest -x`` gives ``pytest -x``."""
     for _ in range(_MAX_READINGS):
-        inner = wrapped(argv) if argv and program_name(argv[0]) not in _EXEC_OPTIONS else None
-        if not inner or not inner.commands or program_name(argv[0]) in SHELLS:
+        name, start = subcommand(argv or [""])
+        inner = None if name in SHELLS or name in _EXEC_OPTIONS or name in _SOURCING else wrapped(argv, name, start)
+        if not inner or not inner.commands:
             break
         argv = inner.commands[0]
     return argv
