@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from recorder.errors import HarkError
+
 PARTIAL_SUFFIX = ".partial"
 
 
@@ -16,6 +18,9 @@ def private_directory(path: Path) -> Path:
         with suppress(FileExistsError):
             path.mkdir(0o700)
             path.chmod(0o700)
+    elif os.geteuid() == 0 and path.stat().st_uid != 0:
+        # A root shell that kept the user's HOME would leave files there that the user cannot open.
+        raise HarkError(f"{path} belongs to another user; run hark as that user, or set HARK_HOME")
     return path
 
 

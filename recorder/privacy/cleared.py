@@ -2,6 +2,8 @@
 
 from typing import Generic, TypeVar
 
+from recorder.records import Command
+
 T_co = TypeVar("T_co", covariant=True)
 
 
@@ -16,3 +18,8 @@ class Cleared(Generic[T_co]):
     @property
     def value(self) -> T_co:
         return self._value
+
+
+def with_id(cleared: Cleared[Command], command_id: str) -> Cleared[Command]:
+    """Imports derive an id from the masked text, since a hash of a secret could be guessed at."""
+    return Cleared(cleared.value._replace(id=command_id))

@@ -1,0 +1,97 @@
+"""Keeping the ``memories`` view true to the files. Writers save the differences; readers lay them over the index."""
+
+import time
+from collections.abc import Collection
+
+import ujson
+
+from recorder.privacy.cleared import Cleared
+from recorder.records import Conclusion, Memory, derived_id
+from recorder.store.database import Store
+from recorder.store.memory_folders import markdown_files
+from recorder.store.search_index import memory_terms
+
+_PLACES = ", ".join("?" * 19)
+_OVERLAY = (
+    "CREATE TEMP TABLE IF NOT EXISTS memory_overlay AS SELECT * FROM memory_index WHERE 0",
+    "CREATE INDEX IF NOT EXISTS temp.memory_overlay_by_id ON memory_overlay (id)",
+    "CREATE INDEX IF NOT EXISTS temp.memory_overlay_by_path ON memory_overlay (path)",
+    "CREATE TEMP TABLE IF NOT EXISTS memory_outdated (path TEXT PRIMARY KEY)",
+    "CREATE TEMP VIEW IF NOT EXISTS memories AS SELECT * FROM memory_overlay "
+    "UNION ALL SELECT * FROM memory_index WHERE path NOT IN memory_outdated",
+)
+
+
+def ensure_fresh(store: Store) -> None:
+    """Call before reading ``memories``. A store that stays open looks at the files about once a second."""
+    if time.monotonic() >= store.memories_fresh_until:
+        refresh(store)
+
+
+def refresh(store: Store) -> None:
+    started = time.monotonic()
+    # The index first: a file that a writer adds in between then shows as new, not as deleted.
+    rows = store.db.execute("SELECT path, size, mtime_ns FROM memories")
+    indexed = {path: (size, mtime_ns) for path, size, mtime_ns in rows}
+    files = markdown_files(store)
+    if files != indexed:
+        _read_again(store, [path for path in indexed.keys() | files.keys() if indexed.get(path) != files.get(path)])
+    # Never more than a twentieth of the time, so that a long import stays linear.
+    store.memories_fresh_until = time.monotonic() + max(1, 20 * min(time.monotonic() - started, 3))
+
+
+def rebuild(store: Store) -> None:
+    with store.transaction():
+        store.db.execute("DELETE FROM memory_index")
+        refresh(store)
+
+
+def index_file(store: Store, path: str, cleared: Cleared[Memory], fault: str | None = None) -> None:
+    """Note that the file at ``path`` within memory/ holds this memory."""
+    memory, found = cleared.value, cleared.value.conclusion
+    status = (store.paths.memory / path).lstat()
+    usable = memory.text or found
+    row = (
+        *(path, status.st_size, status.st_mtime_ns, memory.id, memory.project, memory.workspace, memory.type),
+        *(memory.topic, memory.session, memory.state if usable else "empty", memory.pinned, memory.audience),
+        *(found and found.status, found and found.signature, memory.created_at, memory.updated_at, fault),
+        *(memory_terms(memory), ujson.dumps(memory, ensure_ascii=False)),
+    )
+    table = "memory_index" if store.writable else "memory_overlay"
+    store.db.execute(f"INSERT OR REPLACE INTO {table} VALUES ({_PLACES})", row)
+
+
+def memory_from_record(record: str) -> Memory:
+    """From the ``record`` column."""
+    memory = Memory(*ujson.loads(record))
+    found = memory.conclusion and Conclusion._make(tuple(p) if isinstance(p, list) else p for p in memory.conclusion)
+    return memory._replace(sources=tuple(memory.sources), conclusion=found)
+
+
+def _read_again(store: Store, paths: Collection[str]) -> None:
+    if store.writable:
+        with store.transaction():
+            store.db.executemany("DELETE FROM memory_index WHERE path = ?", [(path,) for path in paths])
+            _index_files(store, paths)
+        return
+    for statement in _OVERLAY:
+        store.db.execute(statement)
+    store.db.executemany("INSERT OR IGNORE INTO memory_outdated VALUES (?)", [(path,) for path in paths])
+    store.db.executemany("DELETE FROM memory_overlay WHERE path = ?", [(path,) for path in paths])
+    _index_files(store, paths)
+
+
+def _index_files(store: Store, paths: Collection[str]) -> None:
+    present = [path for path in paths if (store.paths.memory / path).parent.is_dir()]
+    from recorder.store.memory_files import MemoryFiles  # YAML and the masker are slow to import.
+
+    files = MemoryFiles(store)
+    # A copy of a file has a longer name than the original, which so keeps its id.
+    for path in sorted(present, key=lambda path: (len(path.rpartition("/")[2]), path)):
+        memory, _, fault = files.read(path)
+        if store.db.execute("SELECT 1 FROM memories WHERE id = ?", (memory.id,)).fetchone():
+            memory = memory._replace(id=derived_id(path))
+        try:
+            index_file(store, path, files.gate.memory(memory), fault)
+        except FileNotFoundError:
+            continue
