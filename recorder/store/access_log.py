@@ -1,0 +1,80 @@
+"""What agents asked for, and what they were given."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import ujson
+
+from recorder import clock
+from recorder.capture.modes import current_terminal, incognito_until
+from recorder.capture.runtime import run_directory
+from recorder.paths import Paths
+from recorder.store.database import Store
+from recorder.store.lookup import where
+
+LONGEST_QUERY = 1000
+WAIT_SECONDS = 0.5
+"""How long an answer may be held up by another writer. After that, the entry is lost."""
+
+
+class Access(NamedTuple):
+    client: str
+    """The agent's name."""
+    tool: str
+    """An MCP tool, a command such as ``hark context``, or a hook such as ``hook SessionStart``."""
+    query: str = ""
+    memories: Sequence[str] = ()
+    """Ids of the memories that were returned or saved."""
+    tokens: int = 0
+    project: str = ""
+    """The id of the project that it was asked in."""
+    session: str | None = None
+    refused: bool = False
+    at: int = 0
+
+
+_COLUMNS = ", ".join(Access._fields)
+
+
+def log_access(paths: Paths, access: Access) -> None:
+    """Mask and store it, on a connection of its own. Never raises.
+
+    Nothing is kept of a query from an incognito terminal or an excluded directory.
+    """
+    try:
+        _log(paths, access)
+    except Exception as error:
+        from recorder.store.diagnostics import log_event
+
+        log_event(paths, "an agent's query was not logged", error)
+
+
+def recent_accesses(store: Store, project: str | None = None, limit: int | None = None, skip: int = 0) -> list[Access]:
+    """The newest ``limit`` after skipping the newest ``skip``, oldest first."""
+    condition, values = where({"project = ?": project})
+    query = f"SELECT {_COLUMNS} FROM access_log WHERE {condition} ORDER BY at DESC, seq DESC LIMIT ? OFFSET ?"
+    rows = store.db.execute(query, [*values, -1 if limit is None else limit, skip]).fetchall()
+    stored = (Access(*row) for row in reversed(rows))
+    return [row._replace(memories=tuple(ujson.loads(str(row.memories))), refused=bool(row.refused)) for row in stored]
+
+
+def _log(paths: Paths, access: Access) -> None:
+    from recorder.privacy.gate import Gate
+    from recorder.settings import load_settings
+
+    # Not current_mode, which says "off" for an incognito terminal while recording is off.
+    terminal = current_terminal(paths)
+    if terminal and incognito_until(run_directory(paths), terminal.id) is not None:
+        return
+    gate = Gate(load_settings(paths), paths)
+    if gate.excludes_path(os.getcwd()):
+        return
+    masked = gate.record(access._replace(memories=())).value
+    row = masked._replace(
+        query=masked.query[:LONGEST_QUERY],  # After masking, which might not know half a secret.
+        memories=ujson.dumps(list(access.memories)),
+        at=access.at or clock.now(),
+    )
+    with Store.write(paths, WAIT_SECONDS) as store:
+        store.db.execute(f"INSERT INTO access_log ({_COLUMNS}) VALUES ({', '.join('?' * len(row))})", row)
