@@ -59,6 +59,8 @@ def table(rows: Sequence[Sequence[Cell]], right: Collection[int] = ()) -> None:
             if widths[number]:
                 padding = " " * (widths[number] - _width(cell.text))
                 parts += [padding, cell, "  "] if number in right else [cell, padding, "  "]
+        while not last.text and parts and not _styled(parts[-1]).text.strip():
+            parts.pop()
         say(*parts, Styled(one_line(last.text, room), last.style))
 
 

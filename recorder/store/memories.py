@@ -27,7 +27,8 @@ class MemoryFilter(NamedTuple):
     """Note pages are left out unless this is ``page``."""
     topic: str | None = None
     session: str | None = None
-    states: Sequence[MemoryState] = ("active",)
+    states: Sequence[MemoryState] | None = ("active",)
+    """None also takes in files with nothing to read in them."""
     pinned: bool | None = None
     status: str | None = None
     signature: str | None = None
@@ -44,7 +45,9 @@ class MemoryFilter(NamedTuple):
                 "type <> 'page'": None if self.type else True,
                 "topic = ? COLLATE NOCASE": self.topic,
                 "session = ?": self.session,
-                "state IN (SELECT value FROM json_each(?))": ujson.dumps(list(self.states)),
+                "state IN (SELECT value FROM json_each(?))": None
+                if self.states is None
+                else ujson.dumps(list(self.states)),
                 "pinned = ?": self.pinned,
                 "status = ?": self.status,
                 "signature = ?": self.signature,

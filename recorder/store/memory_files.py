@@ -8,10 +8,9 @@ from recorder.privacy.gate import Gate
 from recorder.records import GLOBAL, PERSONAL, Memory, derived_id
 from recorder.settings import load_settings
 from recorder.store.database import Store
-from recorder.store.memory_folders import AGENT_PAGES, PROJECT_PAGE, described_project, project_of
+from recorder.store.memory_folders import AGENT_PAGES, LARGEST_FILE, PROJECT_PAGE, described_project, project_of
 from recorder.store.memory_format import Parsed, decode, from_markdown
 
-LARGEST_FILE = 1024 * 1024
 _STRUCK_THROUGH = re.compile(r"~~.*?~~")
 _LINE_OPENING = re.compile(r"[-*+\s]*(\d{4}-\d\d-\d\d:?)?\s*")
 

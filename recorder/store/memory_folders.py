@@ -15,6 +15,7 @@ from recorder.store.database import Store
 MARKER = ".project.json"
 PROJECT_PAGE = "project.md"
 AGENT_PAGES = "agents"
+LARGEST_FILE = 1024 * 1024
 _PORTABLE = ("remote:", "name:")
 
 

@@ -7,10 +7,8 @@ from recorder import clock
 from recorder.settings import Settings
 from recorder.store import search_index
 from recorder.store.database import Store
+from recorder.store.event_tables import EVENT_TABLES
 from recorder.store.history import delete_commands, output_file
-
-RAW_TABLES: dict[str, str] = {}
-"""Other tables of raw events, each with its column of time."""
 
 _BATCH = 2000
 
@@ -37,8 +35,8 @@ def _delete_before(store: Store, moment: int) -> bool:
         delete_commands(store, ids)
         deleted = True
     with store.transaction():
-        for table, column in RAW_TABLES.items():
-            deleted |= store.db.execute(f"DELETE FROM {table} WHERE {column} < ?", (moment,)).rowcount > 0
+        for table in EVENT_TABLES:
+            deleted |= store.db.execute(f"DELETE FROM {table.name} WHERE {table.time} < ?", (moment,)).rowcount > 0
         store.db.execute(
             "DELETE FROM sessions WHERE started_at < :moment AND ended_at < :moment AND summary IS NULL "
             "AND id NOT IN (SELECT session FROM task_sessions)",

@@ -17,6 +17,11 @@ def save_task(store: Store, task: Cleared[Task]) -> None:
     )
 
 
+def find_task(store: Store, task_id: str) -> Task | None:
+    row = store.db.execute(f"SELECT {_COLUMNS} FROM tasks WHERE id = ?", (task_id,)).fetchone()
+    return Task(*row) if row else None
+
+
 def get_task(store: Store, given: str) -> Task:
     """By its id or the start of it. Raises HarkError."""
     task_id = full_id(store.db, "tasks", given, "task", "hark task list --all")

@@ -1,0 +1,159 @@
+"""hark history, hark output and hark session"""
+
+import os
+
+import click
+
+from recorder import clock
+from recorder.cli.rendering import command_rows, project_option, reading, scope_of, show_memories
+from recorder.cli.screen import Cell, Styled, all_option, counted, json_option, notice, print_json, say, table
+from recorder.recall.documents import command_document, memory_document, session_document
+from recorder.records import Session, short_id
+from recorder.store.database import Store
+from recorder.store.history import CommandFilter, find_commands, get_command, read_output
+from recorder.store.memories import MemoryFilter, find_memories
+from recorder.store.sessions import find_sessions, get_session, session_counts
+
+
+@click.command("history")
+@all_option
+@project_option
+@click.option("--session", metavar="ID", help="Only this session, in whatever project.")
+@click.option("--dir", "--cwd", "directory", metavar="PATH", help="Only in this directory or below it.")
+@click.option("--since", metavar="TIME", help="From then on: 2h, 7d, yesterday, 2026-12-01.")
+@click.option("--until", metavar="TIME", help="Before then.")
+@click.option("--failed", is_flag=True, help="Only commands that exited with an error.")
+@click.option("--limit", "-n", type=click.IntRange(0, 10**9), default=25, show_default=True, help="How many.")
+@json_option
+def history_command(
+    everywhere: bool,
+    project: str | None,
+    session: str | None,
+    directory: str | None,
+    since: str | None,
+    until: str | None,
+    failed: bool,
+    limit: int,
+    as_json: bool,
+) -> None:
+    """List this project's newest commands, oldest first.
+
+    \b
+    Examples:
+      hark history --failed --since yesterday
+      hark history --all --limit 100 --json
+    """
+    with reading() as store:
+        wanted = CommandFilter(
+            project=scope_of(store, project, everywhere or bool(session or directory)),
+            session=session and get_session(store, session).id,
+            directory=directory and os.path.realpath(directory),
+            since=clock.parse_moment(since) if since else None,
+            until=clock.parse_moment(until) if until else None,
+            failed=failed,
+        )
+        commands = find_commands(store, wanted, limit)
+        if as_json:
+            print_json([command_document(store, command) for command in commands])
+        elif commands:
+            table(command_rows(store, commands, with_project=wanted.project is None), right={3})
+        elif wanted.project and find_commands(store, wanted._replace(project=None), 1):
+            notice(f"No such commands in {store.projects.get(wanted.project).name}; --all covers the other projects.")
+        else:
+            notice("No commands found. `hark status` shows whether this terminal is recording.")
+
+
+@click.command("output")
+@click.argument("command_id", metavar="ID")
+@click.option("--tail", type=click.IntRange(0), metavar="N", help="Only the last N lines.")
+@json_option
+def output_command(command_id: str, tail: int | None, as_json: bool) -> None:
+    """Print a command's output as plain text, also while it is still running.
+
+    \b
+    Examples:
+      hark output 7k2m9x4q
+      hark output 7k2m9x4q --tail 40
+    """
+    with reading() as store:
+        command = get_command(store, command_id)
+        text, state = read_output(store, command.id)
+        if tail is not None:
+            text = "".join(f"{line}\n" for line in text.removesuffix("\n").split("\n")[-tail:]) if tail and text else ""
+        if as_json:
+            print_json(command_document(store, command) | {"output": text, "output_state": state})
+            return
+        if text:
+            say(text.removesuffix("\n"))
+        if state == "none":
+            notice("No output was kept for this command.")
+        elif state == "dropped":
+            notice("This is only the excerpt: the full output was dropped to stay within size_budget_mb.")
+
+
+@click.command("session")
+@click.argument("session_id", metavar="[ID]", required=False)
+@all_option
+@project_option
+@click.option("--limit", "-n", type=click.IntRange(0, 10**9), help="How many sessions (default 20), or commands.")
+@json_option
+def session_command(
+    session_id: str | None, everywhere: bool, project: str | None, limit: int | None, as_json: bool
+) -> None:
+    """List this project's sessions, or show the timeline of one.
+
+    \b
+    Examples:
+      hark session
+      hark session 5e55a1c0
+    """
+    with reading() as store:
+        if session_id is not None:
+            _show_session(store, get_session(store, session_id), limit, as_json)
+            return
+        sessions = find_sessions(store, scope_of(store, project, everywhere), 20 if limit is None else limit)
+        if as_json:
+            print_json([session_document(store, s) | session_counts(store, s.id)._asdict() for s in sessions])
+        elif sessions:
+            table([_session_row(store, session) for session in sessions], right={4})
+        else:
+            notice("No sessions found." + ("" if everywhere else " --all covers the other projects."))
+
+
+def _session_row(store: Store, session: Session) -> list[Cell]:
+    counts = session_counts(store, session.id)
+    return [
+        Styled(short_id(session.id), "yellow"),
+        Styled(clock.local_text(session.started_at), "dim"),
+        Styled(store.projects.get(session.project).name, "cyan"),
+        session.agent or session.shell or session.source,
+        counted(counts.commands, "command"),
+        Styled(f"{counts.failures} failed" if counts.failures else "", "red"),
+        Styled("open", "green") if session.ended_at is None else (session.summary or "").partition("\n")[0],
+    ]
+
+
+def _show_session(store: Store, session: Session, limit: int | None, as_json: bool) -> None:
+    commands = find_commands(store, CommandFilter(session=session.id), limit)
+    memories = find_memories(store, MemoryFilter(session=session.id))
+    if as_json:
+        contents = {
+            "commands": [command_document(store, command) for command in commands],
+            "memories": [memory_document(store, memory) for memory in memories],
+        }
+        print_json(session_document(store, session) | contents)
+        return
+    ending = "still open" if session.ended_at is None else f"until {clock.local_text(session.ended_at)}"
+    who = " on ".join(filter(None, (session.agent or session.shell or session.source, session.host)))
+    say(Styled(f"Session {session.id}", "bold"), f" in {store.projects.get(session.project).name}")
+    say(Styled(f"{who}, from {clock.local_text(session.started_at)}, {ending}", "dim"))
+    if session.summary:
+        say("\n", session.summary)
+    say()
+    if commands:
+        table(command_rows(store, commands, with_project=len({c.project for c in commands}) > 1), right={3})
+    else:
+        say(Styled("It has no commands, or they have expired.", "dim"))
+    if memories:
+        say()
+        show_memories(store, memories, with_project=False)

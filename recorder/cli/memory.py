@@ -1,0 +1,226 @@
+"""hark remember and hark memory"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import click
+
+from recorder import clock
+from recorder.cli import rendering
+from recorder.cli.rendering import project_option, reading, scope_of
+from recorder.cli.saving import agent_option, author, given_text, place_text, saving, target_project
+from recorder.cli.screen import Styled, all_option, counted, json_option, notice, print_json, say, table
+from recorder.recall.documents import memory_document
+from recorder.recall.scope import current_session
+from recorder.records import GLOBAL, SAVED_TYPES, Memory, MemoryState, short_id
+from recorder.store.database import Store
+from recorder.store.history import commands_by_id
+from recorder.store.memories import MemoryFilter, file_faults, find_memories, get_memory, memory_file
+
+if TYPE_CHECKING:
+    from recorder.store.saving import Saver
+
+
+@click.command("remember")
+@click.argument("text", nargs=-1, required=True)
+@click.option("--type", "kind", default="note", metavar="TYPE", help=f"One of {', '.join(SAVED_TYPES)}.")
+@click.option("--topic", help="A word or two to file it under.")
+@click.option("--pin", is_flag=True, help="Always include it in this project's context.")
+@agent_option
+@click.option("--global", "is_global", is_flag=True, help="Make it part of every project's context.")
+@project_option
+@json_option
+def remember_command(
+    text: tuple[str, ...],
+    kind: str,
+    topic: str | None,
+    pin: bool,
+    agent: str | None,
+    is_global: bool,
+    project: str | None,
+    as_json: bool,
+) -> None:
+    """Save something that should not have to be explained again. TEXT may be - for standard input.
+
+    \b
+    Examples:
+      hark remember "Prices are whole cents" --type convention --pin
+      hark remember "Prefer rebase to merge" --type preference --global
+    """
+    with saving() as (store, saver):
+        draft = Memory(
+            given_text(text),
+            type=kind if kind.strip().lower() in SAVED_TYPES else "note",
+            topic=topic,
+            project=GLOBAL if is_global else target_project(store, saver, project).id,
+            session=current_session(store.paths),
+            author=author(agent),
+            pinned=pin,
+        )
+        memory = saver.remember(draft)
+        if as_json:
+            print_json(memory_document(store, memory))
+            return
+        place = place_text(store, memory.project, memory.workspace)
+        say(f"Saved {memory.type} ", Styled(memory.id, "yellow"), " to ", Styled(place, "cyan"))
+        if memory.type != kind.strip().lower():
+            notice(f"{kind!r} is no type, so it was saved as a note. The types: {', '.join(SAVED_TYPES)}.")
+
+
+@click.group("memory")
+def memory_command() -> None:
+    """List, read and change memories. Each is a Markdown file that you may also edit by hand.
+
+    \b
+    Examples:
+      hark memory list --type decision
+      hark memory pin 7k2m9x4q
+    """
+
+
+@memory_command.command("list")
+@all_option
+@project_option
+@click.option("--type", "kind", metavar="TYPE", help="Only this type.")
+@click.option("--topic", help="Only this topic.")
+@click.option("--pinned", is_flag=True, help="Only pinned ones.")
+@click.option("--disabled", is_flag=True, help="List the disabled ones instead.")
+@click.option("--deleted", is_flag=True, help="List the deleted ones instead.")
+@click.option("--limit", "-n", type=click.IntRange(0, 10**9), help="How many (default: all).")
+@json_option
+def list_memories(
+    everywhere: bool,
+    project: str | None,
+    kind: str | None,
+    topic: str | None,
+    pinned: bool,
+    disabled: bool,
+    deleted: bool,
+    limit: int | None,
+    as_json: bool,
+) -> None:
+    """List this project's memories and the global ones: pins first, then the newest.
+
+    \b
+    Examples:
+      hark memory list
+      hark memory list --all --deleted
+    """
+    hidden: dict[MemoryState, bool] = {"disabled": disabled, "deleted": deleted}
+    with reading() as store:
+        project_id = scope_of(store, project, everywhere)
+        wanted = MemoryFilter(
+            projects=None if project_id is None else (project_id, GLOBAL),
+            type=kind and kind.lower(),
+            topic=topic,
+            pinned=pinned or None,
+            states=[state for state, asked in hidden.items() if asked] or ["active"],
+        )
+        memories = find_memories(store, wanted, limit)
+        if as_json:
+            print_json([memory_document(store, memory) for memory in memories])
+        elif memories:
+            rendering.show_memories(store, memories, with_project=project_id is None)
+        else:
+            notice("No memories found. Fixes appear here once they are verified; `hark remember` adds your own.")
+        report_faults(store)
+
+
+@memory_command.command("show")
+@click.argument("memory_id", metavar="ID")
+@json_option
+def show(memory_id: str, as_json: bool) -> None:
+    """Show one memory, with the session and commands that it came from.
+
+    \b
+    Examples:
+      hark memory show 7k2m9x4q
+    """
+    with reading() as store:
+        memory = get_memory(store, memory_id)
+        stored = commands_by_id(store, memory.sources)
+        expired = [source for source in memory.sources if source not in stored]
+        file = memory_file(store, memory.id)
+        if as_json:
+            print_json(memory_document(store, memory) | {"expired_sources": expired, "file": str(file)})
+            return
+        _show_body(store, memory)
+        say()
+        if memory.session:
+            say(Styled("From session ", "dim"), Styled(short_id(memory.session), "yellow"))
+        table(rendering.command_rows(store, [stored[s] for s in memory.sources if s in stored], False), right={3})
+        if expired:
+            have = "has" if len(expired) == 1 else "have"
+            say(Styled(f"{counted(len(expired), 'source command')} {have} expired, or ran on another machine.", "dim"))
+        say(Styled(str(file), "dim"))
+
+
+@memory_command.command("edit")
+@click.argument("memory_id", metavar="ID")
+@click.argument("text", nargs=-1)
+def edit(memory_id: str, text: tuple[str, ...]) -> None:
+    """Replace a memory's text, or without TEXT open it in your editor.
+
+    \b
+    Examples:
+      hark memory edit 7k2m9x4q
+      hark memory edit 7k2m9x4q "Prices are whole cents, also in the API"
+    """
+    from recorder.cli.editor import edit_text
+
+    with saving() as (_, saver):
+        edited = given_text(text) if text else edit_text(saver.editable_text(memory_id), ".md")
+        say("Nothing changed." if edited is None else f"Saved {saver.rewrite(memory_id, edited).id}")
+
+
+def _change_command(name: str, done: str, summary: str, change: Callable[["Saver", str], Memory]) -> None:
+    @memory_command.command(name, help=f"{summary}\n\n\b\nExamples:\n  hark memory {name} 7k2m9x4q")
+    @click.argument("memory_ids", metavar="ID...", nargs=-1, required=True)
+    def command(memory_ids: tuple[str, ...]) -> None:
+        with saving() as (store, saver):
+            for memory in [get_memory(store, given) for given in memory_ids]:
+                say(done.format(id=change(saver, memory.id).id))
+
+
+_change_command("pin", "Pinned {id}", "Put a memory first, and in every context.", lambda s, m: s.pin(m, True))
+_change_command("unpin", "Unpinned {id}", "Undo `pin`.", lambda s, m: s.pin(m, False))
+_change_command(
+    "disable", "Disabled {id}", "Hide a memory from all retrieval for now.", lambda s, m: s.set_state(m, "disabled")
+)
+_change_command("enable", "Enabled {id}", "Undo `disable`.", lambda s, m: s.set_state(m, "active"))
+_change_command(
+    "delete",
+    "Deleted {id}. `hark memory restore {id}` brings it back; `hark forget {id}` erases it.",
+    "Delete a memory. Its file and history stay; only `hark forget` erases.",
+    lambda s, m: s.set_state(m, "deleted"),
+)
+_change_command("restore", "Restored {id}", "Undo `delete`.", lambda s, m: s.set_state(m, "active"))
+
+
+def report_faults(store: Store) -> None:
+    for file, fault in file_faults(store):
+        notice(f"hark: {file} needs correcting by hand: {fault}")
+
+
+def _show_body(store: Store, memory: Memory) -> None:
+    place = place_text(store, memory.project, memory.workspace)
+    say(Styled(memory.id, "yellow"), "  ", rendering.kind_of(memory), "  ", Styled(place, "cyan"))
+    facts = [f"by {memory.author}", clock.local_text(memory.created_at), *rendering.labels(memory)]
+    found = memory.conclusion
+    if memory.topic:
+        facts.append(f"topic {memory.topic}")
+    if found and found.times_seen > 1:
+        facts.append(f"seen {found.times_seen} times")
+    if found and found.last_verified:
+        facts.append(f"last verified {clock.age_text(found.last_verified)}")
+    if found and found.concluded_by != "rules":
+        facts.append(f"on the word of {'the user' if found.concluded_by == 'user' else found.concluded_by}")
+    say(Styled(", ".join(facts), "dim"))
+    if found:
+        say()
+        rendering.show_conclusion(found)
+    if found and found.diff:
+        say()
+        rendering.show_diff(found.diff)
+    if memory.text:
+        say("\n", memory.text)

@@ -1,0 +1,166 @@
+"""hark project"""
+
+import click
+
+from recorder.capture.modes import current_terminal, update_terminal
+from recorder.cli.rendering import reading
+from recorder.cli.saving import saving, target_project
+from recorder.cli.screen import Cell, Styled, confirm, counted, json_option, notice, print_json, say, table, yes_option
+from recorder.errors import HarkError
+from recorder.recall.projects import Overview, has_content, overview, overviews
+from recorder.recall.scope import current_project, working_directory
+from recorder.records import GLOBAL, PERSONAL, Project, short_id
+from recorder.store.database import Store
+from recorder.store.linking import link_folder, unlink_folder, unlink_terminal
+from recorder.store.memories import ANY_STATE, MemoryFilter, find_memories
+
+
+@click.group("project", invoke_without_command=True)
+@json_option
+@click.pass_context
+def project_command(context: click.Context, as_json: bool) -> None:
+    """Show the current project. Projects are apart unless you link them.
+
+    \b
+    Examples:
+      hark project
+      hark project link platform --folder
+    """
+    if context.invoked_subcommand:
+        return
+    with reading() as store:
+        found = overview(store, current_project(store))
+        link = _link_kind(store, found.project)
+        if as_json:
+            print_json(found.document() | {"linked": link})
+            return
+        say(Styled(found.project.name, "bold"), Styled(f"  {found.project.id}", "dim"))
+        facts = [_contents(found), *_marks(found.project), *([f"this {link} is linked to it"] if link else [])]
+        say("; ".join(facts))
+        for folder in found.folders:
+            say(Styled(folder, "dim"))
+
+
+@project_command.command("list")
+@json_option
+def list_projects(as_json: bool) -> None:
+    """List all projects with their counts.
+
+    \b
+    Examples:
+      hark project list
+    """
+    with reading() as store:
+        found = overviews(store)
+        if as_json:
+            print_json([each.document() for each in found])
+            return
+        rows: list[list[Cell]] = [
+            [
+                Styled(short_id(each.project.id), "yellow"),
+                Styled(each.project.name, "cyan"),
+                counted(each.commands, "command"),
+                counted(each.memories, "memory", "memories"),
+                counted(each.open_tasks, "open task") if each.open_tasks else "",
+                Styled(", ".join(_marks(each.project)), "blue"),
+                Styled(next(iter(each.folders), ""), "dim"),
+            ]
+            for each in found
+        ]
+        table(rows, right={2, 3, 4})
+        if not found:
+            notice("No projects yet. One appears with the first command or memory that is recorded in it.")
+
+
+@project_command.command("link")
+@click.argument("name")
+@click.option("--folder", is_flag=True, help="Link this folder for good, not only this terminal.")
+@click.option("--move", is_flag=True, help="Take the current project's memories along.")
+@yes_option
+def link(name: str, folder: bool, move: bool, yes: bool) -> None:
+    """Make this terminal, or this folder, part of the project NAME, which is created if it is new.
+
+    \b
+    Examples:
+      hark project link platform
+      hark project link platform --folder --move
+    """
+    with saving() as (store, saver):
+        if not folder and current_terminal(store.paths) is None:
+            raise HarkError("this terminal has not loaded hark's hook, so it cannot be linked; pass --folder")
+        old = target_project(store, saver, None)
+        cleared = saver.gate.text(" ".join(name.split()))
+        if cleared.value in ("", GLOBAL):
+            raise HarkError(f"a project cannot be called {cleared.value!r}; choose another name")
+        known = store.projects.called(cleared.value) or store.projects.find(cleared.value)
+        target = store.projects.choose(cleared.value, prefer=old) if known else None
+        if target and target.id != old.id and has_content(store, target):
+            confirm(f"{target.name} already has {_contents(overview(store, target))}. Join it?", yes)
+        target = (
+            store.projects.add_locators(target, f"name:{target.name}") if target else store.projects.by_name(cleared)
+        )
+
+        left = find_memories(store, MemoryFilter(projects=[old.id], states=ANY_STATE)) if old.id != target.id else []
+        if folder:
+            link_folder(store, working_directory(), target)
+            unlink_terminal(store)
+        else:
+            update_terminal(store.paths, linked_project=target.id)
+        say(f"This {'folder' if folder else 'terminal'} now belongs to ", Styled(target.name, "cyan"))
+        amount = counted(len(left), "memory", "memories")
+        if left and move:
+            for memory in left:
+                saver.move(memory.id, target.id, memory.workspace)
+            say(f"Moved {amount} from {old.name}.")
+        elif left:
+            say(f"{old.name} keeps its {amount}. To take them along, unlink and link again with --move.")
+
+
+@project_command.command("unlink")
+@click.option("--folder", is_flag=True, help="Undo the folder's link, even if this terminal has one too.")
+def unlink(folder: bool) -> None:
+    """Undo this terminal's link, or else this folder's. What was recorded meanwhile stays where it is.
+
+    \b
+    Examples:
+      hark project unlink
+    """
+    with saving() as (store, _):
+        was = (None if folder else unlink_terminal(store)) or unlink_folder(store, working_directory())
+        now = current_project(store).name
+        say(
+            f"Unlinked from {was.name}; the project here is now {now}." if was else f"Nothing is linked here, in {now}."
+        )
+
+
+@project_command.command("private")
+@click.argument("name", required=False)
+@click.option("--off", is_flag=True, help="Let it appear in other projects' results again.")
+def private(name: str | None, off: bool) -> None:
+    """Keep this project, or the one called NAME, out of other projects' results.
+
+    \b
+    Examples:
+      hark project private
+      hark project private --off
+    """
+    with saving() as (store, saver):
+        project = store.projects.change(target_project(store, saver, name), private=not off)
+        say(f"{project.name} {'may appear in' if off else 'is private: it stays out of'} other projects' results.")
+
+
+def _link_kind(store: Store, project: Project) -> str | None:
+    terminal = current_terminal(store.paths)
+    if terminal and terminal.linked_project == project.id:
+        return "terminal"
+    return None if store.projects.own_project(working_directory()).id == project.id else "folder"
+
+
+def _contents(found: Overview) -> str:
+    parts = [counted(found.commands, "command"), counted(found.memories, "memory", "memories")]
+    return ", ".join([*parts, counted(found.open_tasks, "open task")] if found.open_tasks else parts)
+
+
+def _marks(project: Project) -> list[str]:
+    workspace = [] if project.workspace == PERSONAL else [f"workspace {project.workspace}"]
+    return [*workspace, "private"] if project.private else workspace

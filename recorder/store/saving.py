@@ -1,0 +1,124 @@
+"""What people and agents save on purpose: memories, notes and tasks. The CLI, MCP server and browser all call this."""
+
+from pathlib import Path
+from typing import Any
+
+from recorder import clock
+from recorder.capture.modes import current_mode
+from recorder.errors import HarkError
+from recorder.privacy.gate import Gate
+from recorder.records import GLOBAL, PERSONAL, SAVED_TYPES, Memory, MemoryState, Project, Task, new_id
+from recorder.settings import load_settings
+from recorder.store import memories, note_pages, tasks
+from recorder.store.database import Store
+from recorder.store.history import CommandFilter, find_commands
+
+SOURCES_LINKED = 5
+
+
+class Saver:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.gate = Gate(load_settings(store.paths), store.paths)
+
+    def remember(self, draft: Memory, workspace: str | None = None) -> Memory:
+        """Save the draft's text, type, topic, project, session, author, audience and pin.
+
+        An unknown type becomes ``note``. It goes to the project's workspace unless ``workspace`` forces another.
+        """
+        self._check(draft.text, "text")
+        kind = draft.type.strip().lower()
+        kind = kind if kind in (*SAVED_TYPES, "handoff", "summary") else "note"
+        personal = kind == "preference" or draft.project == GLOBAL
+        now = clock.now()
+        memory = draft._replace(
+            id=new_id(),
+            text=draft.text.replace("\r\n", "\n").strip(),
+            type=kind,
+            topic=" ".join((draft.topic or "").split()) or None,
+            workspace=workspace or (PERSONAL if personal else self._store.projects.get(draft.project).workspace),
+            sources=draft.sources or self._recent_commands(draft),
+            created_at=now,
+            updated_at=now,
+        )
+        return memories.save_memory(self._store, self.gate.memory(memory))
+
+    def pin(self, given: str, pinned: bool) -> Memory:
+        return self._change(given, pinned=pinned)
+
+    def set_state(self, given: str, state: MemoryState) -> Memory:
+        """Disabled and deleted memories keep their files; only forgetting erases."""
+        return self._change(given, state=state)
+
+    def move(self, given: str, project_id: str, workspace: str) -> Memory:
+        return self._change(given, project=project_id, workspace=workspace)
+
+    def editable_text(self, given: str) -> str:
+        """The memory as Markdown, for ``rewrite``."""
+        from recorder.store.memory_format import to_markdown
+
+        return to_markdown(memories.get_memory(self._store, given))
+
+    def rewrite(self, given: str, markdown: str) -> Memory:
+        """Replace a memory by an edited copy of it. Text without front matter replaces only its text."""
+        from recorder.store.memory_format import from_markdown
+
+        self._check(markdown, "text")
+        shown = memories.get_memory(self._store, given)
+        edited, _, fault = from_markdown(markdown, shown)
+        if fault:
+            raise HarkError(f"the memory was not changed, because {fault}; edit it again")
+        changed = {name: new for name, old, new in zip(Memory._fields, shown, edited, strict=True) if old != new}
+        return self._change(shown.id, **changed | {"id": shown.id, "updated_at": clock.now()})
+
+    def note(self, project: Project, text: str, agent: str | None = None, workspace: str | None = None) -> Path:
+        """Add a dated line to the project's page, or to an agent's own."""
+        self._check(text, "note")
+        file = self.page_file(project, agent, workspace)
+        note_pages.add_note(self._store, file, self.gate.text(text))
+        return file
+
+    def page_file(self, project: Project, agent: str | None, workspace: str | None = None) -> Path:
+        return note_pages.page_file(self._store, project, agent and self.gate.text(agent).value, workspace)
+
+    def new_task(self, project: Project, title: str, description: str = "", assignee: str | None = None) -> Task:
+        self._check(title, "title")
+        task = Task(" ".join(title.split()), new_id(), project.id, "open", assignee, description, clock.now())
+        return self._save_task(task)
+
+    def assign_task(self, given: str, assignee: str | None) -> Task:
+        with self._store.transaction():
+            return self._save_task(tasks.get_task(self._store, given)._replace(assignee=assignee))
+
+    def finish_task(self, given: str) -> Task:
+        with self._store.transaction():
+            return self._save_task(tasks.get_task(self._store, given)._replace(status="done"))
+
+    def continue_task(self, given: str, session: str | None, who: str) -> Task:
+        """Give the task to ``who``, open it again if it was done, and attach their session."""
+        with self._store.transaction():
+            task = self._save_task(tasks.get_task(self._store, given)._replace(status="open", assignee=who))
+            if session and current_mode(self._store.paths) != "incognito":
+                tasks.attach_session(self._store, task.id, self.gate.text(session).value)
+        return task
+
+    def _save_task(self, task: Task) -> Task:
+        cleared = self.gate.task(task._replace(updated_at=clock.now()))
+        tasks.save_task(self._store, cleared)
+        return cleared.value
+
+    def _change(self, given: str, **fields: Any) -> Memory:
+        memory_id = memories.get_memory(self._store, given).id
+        return memories.update_memory(self._store, memory_id, lambda old: self.gate.memory(old._replace(**fields)))
+
+    def _recent_commands(self, draft: Memory) -> tuple[str, ...]:
+        if not draft.session:
+            return ()
+        wanted = CommandFilter(session=draft.session, project=None if draft.project == GLOBAL else draft.project)
+        return tuple(command.id for command in find_commands(self._store, wanted, SOURCES_LINKED))
+
+    def _check(self, text: str, what: str) -> None:
+        if not text.strip():
+            raise HarkError(f"the {what} is empty; give something to save")
+        if current_mode(self._store.paths) == "incognito":
+            raise HarkError("nothing is saved from an incognito terminal; run `hark incognito --end` first")
