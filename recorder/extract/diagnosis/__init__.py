@@ -1,0 +1,1 @@
+"""From one command's output to the lines that name its cause."""

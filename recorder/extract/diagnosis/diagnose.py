@@ -1,0 +1,196 @@
+"""Choose the lines of an output that name the cause of its failure. Linear in the output's length."""
+
+import re
+from typing import NamedTuple
+
+from recorder.extract.diagnosis import tool_output
+from recorder.extract.diagnosis.ranks import NEEDLES, PLACE, rank
+from recorder.extract.diagnosis.tool_output import Rank
+from recorder.extract.signature import LONGEST_LINE, essence, signature
+
+CAUSE_LIMIT = 400
+_NEAR_END = 48_000
+"""Characters before the point of giving up that are read first. A diagnostic there settles the matter."""
+_SAME_BURST = 80
+"""Errors within this many lines of each other are one report, of which the first is the cause."""
+_MOST_DISTANCE_COSTS = 20
+_CONTEXT = 1500
+
+_SPINNER = "".join(map(chr, range(0x2800, 0x2900)))
+_HEADING = re.compile("|".join(tool_output.HEADINGS))
+_DETAIL = re.compile("|".join(tool_output.DETAILS))
+_VAGUE = re.compile("|".join(tool_output.VAGUE))
+_FAILED_TEST = re.compile("|".join(tool_output.FAILED_TESTS))
+
+
+class Diagnosis(NamedTuple):
+    cause: str
+    """The line that names the cause, then those that add to it."""
+    signature: str
+    rank: int
+    message: str = ""
+    """The essence of the line that the signature stands on."""
+    context: str = ""
+    """The output around the cause."""
+    errors: frozenset[str] = frozenset()
+    """The essence of every error in the output."""
+    tests: frozenset[str] = frozenset()
+    """The tests that failed."""
+    gave_up: bool = False
+    """The output says that the run failed, which an error in a log alone does not."""
+    spans: tuple[tuple[int, int], ...] = ()
+    """Where the error lines are, the cause and what surrounds it first."""
+
+
+class _Line(NamedTuple):
+    number: int
+    start: int
+    text: str
+    rank: int
+
+
+def diagnose(output: str, program: str = "") -> Diagnosis | None:
+    """None for an empty output. ``program`` tells apart errors that say too little, such as two crashes."""
+    text = _without_dumped_logs(output).rstrip()
+    if not text:
+        return None
+    end = _point_of_giving_up(text)
+    start = text.rfind("\n", 0, max(0, end - _NEAR_END)) + 1
+    lines = _ranked_lines(text, start)
+    if start and not any(line.rank >= Rank.DIAGNOSTIC and line.start <= end for line in lines):
+        lines = _ranked_lines(text, 0)
+    best = _best(lines, end, text.count("\n", 0, end)) if lines else _last_line(text)
+    said, message = _statement(text, best)
+    details = [line for line in _lines_after(text, best, 8) if _DETAIL.match(line) and line not in said][:2]
+    tests = [name for line in lines if (name := _failed_test(line.text))]
+    identity = [message]
+    if _VAGUE.match(essence(message)) or best.rank <= Rank.TRAILER:
+        identity += details or tests[:1] or [program]
+    errors = [line for line in lines if line.rank >= min(best.rank, Rank.CAUSE)]
+    return Diagnosis(
+        cause=_within_limit([*said, *details, *_second_opinion(lines, best)]),
+        signature=signature(*identity),
+        rank=best.rank,
+        message=essence(message),
+        context=text[max(0, best.start - _CONTEXT) : best.start + _CONTEXT],
+        errors=frozenset(essence(_statement(text, line)[1]) for line in errors[:100] + errors[100:][-100:]),
+        tests=frozenset(tests),
+        gave_up=bool(tests) or any(line.rank == Rank.TRAILER for line in lines),
+        spans=(
+            _around(text, best),
+            *((line.start, line.start + len(_line_at(text, line.start)) + 1) for line in errors[:20]),
+        ),
+    )
+
+
+def _around(text: str, line: _Line) -> tuple[int, int]:
+    start = text.find("\n", max(0, line.start - 300), line.start) + 1 if line.start > 300 else 0
+    end = text.find("\n", line.start + 500, line.start + 900) + 1
+    return (start or (line.start if line.start > 300 else 0), end or min(len(text), line.start + 900))
+
+
+def _without_dumped_logs(text: str) -> str:
+    for opening, closing in tool_output.DUMPED_LOGS:
+        start = text.find(opening)
+        if start >= 0 and (end := text.find(closing, start)) >= 0:
+            text = text[:start] + " " * (end - start) + text[end:]  # Positions stay as they were.
+    return text
+
+
+def _point_of_giving_up(text: str) -> int:
+    """The first of the trailers that end a failed build, or the end of the text."""
+    unfinished = text.find(tool_output.STILL_FINISHING)
+    point = len(text) if unfinished < 0 else unfinished
+    reach = 0
+    for trailer in tool_output.GIVING_UP:
+        while (found := text.rfind(trailer, reach, point)) >= 0 and "(ignored)" not in _line_at(text, found):
+            point, reach = found, max(0, found - 4000)
+    return point
+
+
+def _line_at(text: str, start: int) -> str:
+    return text[start : start + LONGEST_LINE].partition("\n")[0].lstrip(_SPINNER)
+
+
+def _ranked_lines(text: str, start: int) -> list[_Line]:
+    # One character for each of the text's, which `lower` alone does not promise.
+    lower = "\n" + text[start:].replace("İ", "I").lower() + "\n"
+    starts = set()
+    for needle in NEEDLES:
+        at = lower.find(needle)
+        while at >= 0:
+            starts.add(lower.rfind("\n", 0, at + 1))
+            at = lower.find(needle, lower.find("\n", at + 1))
+    place = PLACE.search(lower)
+    while place:
+        starts.add(lower.rfind("\n", 0, place.start()))
+        place = PLACE.search(lower, lower.find("\n", place.start()))
+    lines, number, counted = [], 0, 0
+    for at in sorted(starts):
+        line = _line_at(text, start + at)
+        if line_rank := rank(line):
+            number, counted = number + text.count("\n", counted, start + at), start + at
+            lines.append(_Line(number, start + at, line.strip(), line_rank))
+    return lines
+
+
+def _best(lines: list[_Line], end: int, end_number: int) -> _Line:
+    def worth(line: _Line) -> int:
+        if line.rank <= Rank.TRAILER:
+            return line.rank - _MOST_DISTANCE_COSTS // 2
+        if line.start > end:
+            return line.rank - _MOST_DISTANCE_COSTS // 2
+        return line.rank - min(_MOST_DISTANCE_COSTS, (end_number - line.number) // 40 * 4)
+
+    best = max(lines, key=worth)
+    for line in reversed(lines):
+        if line.rank == best.rank and 0 < best.number - line.number <= _SAME_BURST:
+            best = line
+    return best
+
+
+def _last_line(text: str) -> _Line:
+    body = text.rstrip(_SPINNER + " \n") or text
+    start = body.rfind("\n") + 1
+    return _Line(0, start, _line_at(text, start).strip() or body[start:][:LONGEST_LINE], Rank.NOISE)
+
+
+def _lines_after(text: str, line: _Line, count: int) -> list[str]:
+    following = text[line.start : line.start + 4 * LONGEST_LINE].split("\n")[1:]
+    return [stripped for after in following if (stripped := after.strip(_SPINNER + " \t"))][:count]
+
+
+def _statement(text: str, line: _Line) -> tuple[list[str], str]:
+    """The lines in which an error is stated, and the one among them that holds its message."""
+    said = [line.text]
+    if line.text.endswith(":") or _HEADING.match(line.text):
+        for after in _lines_after(text, line, 3):
+            said.append(after)
+            if not after.endswith(":") and not after.startswith(("Execution failed", "+ actual")):
+                break
+    return said, said[-1]
+
+
+def _second_opinion(lines: list[_Line], best: _Line) -> list[str]:
+    """The last other error nearby, such as the end of a chain of exceptions, and the test that failed."""
+    near = [line for line in lines if abs(line.number - best.number) <= _SAME_BURST and line is not best]
+    seen = essence(best.text)
+    others = [line for line in near if line.rank >= max(Rank.CAUSE, best.rank - 20) and seen not in essence(line.text)]
+    tests = [line for line in near if _failed_test(line.text) and seen not in essence(line.text)]
+    strongest = [max(reversed(others), key=lambda line: line.rank)] if others else []
+    return [line.text for line in strongest + tests[:1]]
+
+
+def _failed_test(line: str) -> str | None:
+    found = _FAILED_TEST.match(line)
+    return found[found.lastindex] if found and found.lastindex else None
+
+
+def _within_limit(lines: list[str]) -> str:
+    first, *rest = dict.fromkeys(lines)
+    cause = first[:CAUSE_LIMIT]
+    for line in rest:
+        room = CAUSE_LIMIT - len(cause) - 1
+        if room >= min(len(line), 80):
+            cause += "\n" + line[:room]
+    return cause

@@ -1,0 +1,84 @@
+"""What sort of error a message tells of, and how far the work got before it."""
+
+import re
+from enum import IntEnum
+from typing import Literal
+
+Kind = Literal[
+    "typo", "conflict", "permission", "busy", "connection", "schema", "variable", "dependency", "file", "usage",
+    "assertion", "other",
+]  # fmt: skip
+
+
+class Stage(IntEnum):
+    """An error of an earlier stage hides those of later ones."""
+
+    LAUNCH = 0
+    SYNTAX = 1
+    COMPILE = 2
+    LINK = 3
+    RUN = 4
+
+
+# The first that matches holds.
+_KINDS: tuple[tuple[Kind, str], ...] = (
+    ("typo", r"is not an? [\w ]*command|(?:unknown|no such|unrecognized|invalid) (?:sub)?command|missing script"),
+    ("conflict", r"^conflict \(|merge conflict|unmerged files|unresolved conflict|needs merge"),
+    ("assertion", r"assert|^not ok|^# +failed test|expected.*(?:got|but|equal|received)|got.*want|!==|^--- fail"),
+    ("permission", r"permission denied|not permitted|eacces|eperm|access denied|read-only|unprotected|too open"),
+    ("busy", r"in use|eaddrinuse|already (?:running|allocated)|is locked|\.lock\b|resource busy|could not get lock"),
+    ("schema", r"no such (?:table|column)|(?:relation|column|database|role|table) .*(?:not|n't) exist|migration"),
+    ("connection", r"refused|(?:n't|not|failed to|unable to) connect|connection to .* failed|timed out|unreachable"),
+    ("variable", r"unbound variable|(?:not|n't) set\b|environment variable|parameter null"),
+    (
+        "dependency",
+        r"command not found|: not found|no module named|(?:find|resolve|load|locate|open) (?:\w+ )?(?:module|package|crate)"
+        r"|can't locate|cannot load such|shared (?:object|librar)|\.h(?:pp)?'?: no such|\.h' file not found|cannot find -l"
+        r"|provides package|go\.sum|externally.managed|is not installed|(?:package|gem|module|library) .*not (?:found|exist)"
+        r"|could not find (?:gem|a package)|unresolved import|undeclared crate|^\S*make\S*: \S+: no such file|classnotfound"
+        r"|not in std|executable file not found|bad interpreter|env: .*no such file",
+    ),
+    (
+        "file",
+        r"no such file|enoent|filenotfound|not a git repo|no (?:targets specified|rule to make|pom|makefile|rakefile)"
+        r"|(?:not|n't) (?:find|open|locate|read|stat)\b(?! symbol| a version| propert| function| value| type| name)|file.* not found"
+        r"|(?:file|directory|path).* (?:not|n't) (?:exist|appear|contain)|no .*files? (?:found|in)",
+    ),
+    (
+        "usage",
+        r"^usage|(?:unrecognized|unknown|invalid|illegal|unexpected) (?:option|argument|flag)|arguments are required",
+    ),
+)
+_STAGES = (
+    (
+        Stage.LAUNCH,
+        r"command not found|cannot execute|bad interpreter|^-?\w*sh: .*(?:permission denied|no such file)|^usage",
+    ),
+    (
+        Stage.SYNTAX,
+        r"syntax ?error|indentationerror|taberror|parse error|missing separator|unexpected (?:token|eof|end)|unterminated"
+        r"|unclosed|error:? (?:ts1\d{3}\b|expected (?!.*found `?\w+`?$)|'.' expected)|missing (?:close|right curly)",
+    ),
+    (Stage.LINK, r"undefined (?:reference|symbol)|multiple definition|cannot find -l|\bld: "),
+    (
+        Stage.COMPILE,
+        r"^(?:\[error\] )?\S+[:(\[]\d+\S* (?:- )?(?:fatal )?error|^error\[|^\[error\] \S+:\[\d|\.go:\d+:\d+: |cmake error"
+        r"|importerror|modulenotfound|cannot find module|loaderror|can't locate|global symbol|configure: error",
+    ),
+)
+_KIND_PATTERNS = [(kind, re.compile(pattern)) for kind, pattern in _KINDS]
+_STAGE_PATTERNS = [(stage, re.compile(pattern)) for stage, pattern in _STAGES]
+_UNSET_NAME = re.compile(r"""(?:KeyError|key not found):? ['"][A-Z][A-Z0-9]*_[A-Z0-9_]+['"]""")
+
+
+def kind_of(cause: str) -> Kind:
+    if _UNSET_NAME.search(cause):
+        return "variable"
+    lower = cause.lower()
+    first = lower.partition("\n")[0]
+    return next((kind for text in (first, lower) for kind, pattern in _KIND_PATTERNS if pattern.search(text)), "other")
+
+
+def stage_of(cause: str) -> Stage:
+    first = cause.lower().partition("\n")[0]
+    return next((stage for stage, pattern in _STAGE_PATTERNS if pattern.search(first)), Stage.RUN)

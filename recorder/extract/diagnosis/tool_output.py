@@ -1,0 +1,124 @@
+"""What single tools print. Add a row here only where the general ranking gets a tool wrong."""
+
+
+class Rank:
+    """The higher, the better a line names the cause."""
+
+    NOISE = 0
+    WARNING = 15
+    TRAILER = 25
+    """Says that something failed, and not why."""
+    TROUBLE = 35
+    FAILED_TEST = 52
+    CAUSE = 60
+    """Worded like a cause: no such file, permission denied."""
+    LABELLED = 75
+    """Marked as an error."""
+    DIAGNOSTIC = 90
+    """An error with its place, or an exception with its message."""
+
+
+# Each pattern is matched at the start of the line, without its indentation. The first rank that matches holds.
+RANKED_LINES = {
+    Rank.NOISE: (
+        r"-- (?:Looking for|Performing Test|Check(?:ing)? |Detecting)",  # CMake's probes
+        r"(?:Checking (?:for|if|whether)|Has header|Header|Compiler for|Library|Program|Run-time dep\w+) .*(?:NO|YES)\b",
+        r".*\b(?:conftest\.(?:c|cpp|o)|CMakeTmp|CMakeScratch)\b",
+        r"npm (?:error|ERR!) (?:code|errno|syscall|path|command|workspace|location|A complete log|signal)\b",
+        r"(?:failureType|code|name|operator|errno|syscall|stack): ",  # Node's error objects
+        r"\[ERROR\] *(?:$|-> \[Help|\[Help|Re-run|To see the full|For more information|After correcting)",  # Maven
+        r"(?:E +)?(?:\+ +where|>\s)",  # pytest
+        r"dpkg(?:-\w+)?: (?:warning|info)|update-alternatives:|debconf:|invoke-rc\.d:|W: |I: ",
+    ),
+    Rank.TRAILER: (
+        r"collect2: error|(?:clang|gcc|cc|c\+\+)\S*: error: linker command failed|cc1\w*: .*treated as errors",
+        r"(?:ld: )?symbol\(s\) not found|compilation terminated|ninja: |FAILED: \S+\.(?:o|so|a)\b",
+        r"error: (?:could not compile|aborting due|test failed|linking with|failed to run custom build)",  # Cargo
+        r"error: (?:failed to push some refs|could not apply)|Automatic merge failed",  # Git
+        r"error: (?:subprocess-exited|metadata-generation|legacy-install)|(?:ERROR: )?Failed (?:building|to build)",  # pip
+        r"ImportError while (?:importing|loading)|[_=!]{3,} |ERROR \S+\.py$",  # pytest
+        r"npm (?:error|ERR!) (?:Lifecycle script|Test failed|This is )|ELIFECYCLE",
+        r"\[ERROR\] (?:COMPILATION ERROR|Tests run:|Failed to execute goal .*(?:Compilation failure|test failures))",
+        r"FAIL\s+\S+\s+(?:\[\w+ failed\]|[\d.]+s)$|test result: |FAILURE: Build|Execution failed for task",
+        r"(?:BEGIN failed--)?[Cc]ompilation (?:failed in|aborted)|Execution of .* aborted|Result: FAIL|Dubious, test",  # Perl
+        r"dh_auto_\w+: |dpkg-buildpackage: |debuild: |E: (?:Build failure|pybuild|Failed autobuilding|Package build dep)",
+        r"error: Bad exit status|RPM build errors|(?:ERROR: )?(?:Exception\(|Command failed)|==> ERROR: A failure occurred",
+        r"(?:subprocess\.CalledProcessError|mockbuild\.exception\.Error): |(?:Fail-Stage|Status): ",
+        r"tar(?: \(child\))?: (?:Error is not recoverable|Exiting with failure|Child returned)",
+        r"E: Unable to correct problems|.*Fatal error occurred, no output|! (?:Emergency stop|.*==> Fatal)",
+    ),
+    Rank.DIAGNOSTIC + 2: (r"Caused by: \S",),
+    Rank.DIAGNOSTIC: (
+        r"E {3,}(?:assert|Failed:|fixture|[\w.]+: )",  # pytest
+        r"thread '.*panicked at|panic: |error\[E\d+\]",
+        r"CMake Error|configure: error: |\S+:\d+: \*\*\* |\* What went wrong",
+        r".*\b(?:undefined reference to|multiple definition of|undefined symbol:|cannot find -l)|Undefined symbols",
+        r"CONFLICT \(|! \[(?:remote )?rejected\]",  # Git
+        r"(?:==\d+==\s?)?(?:ERROR|WARNING): \w+Sanitizer|.*\bAssertion .* failed\.$",
+        r"\*\* \(\w[\w.]*\) |Failure/Error:|Error +:|Error in .* :",  # Elixir, RSpec, R
+    ),
+    Rank.LABELLED + 7: (
+        r"\S*make(?:\[\d+\])?: \*\*\* No (?:rule|targets)",
+        r"\S+ : (?:Depends|Conflicts|Breaks): |(?:- )?nothing provides |No match(?:ing package to install| for argument)",
+        r"dh_\w+: (?:warning: )?(?:Cannot find|\S+ exists in \S+ but is not installed)",
+        r"\^-*\^? SC\d+",  # ShellCheck
+        r"# +Failed test|[Ww]ould reformat|Diff in ",
+    ),
+}
+
+# A tool that puts this before every line of its report, so that it says nothing about any one of them.
+REPORTERS = (r"npm (?:error|ERR!)", r"\[ERROR\](?! \S+:\[\d)", r"remote:", r"#\d+ [\d.]+")
+
+# Lines whose message is on the lines after them. So is that of any line that ends with a colon.
+HEADINGS = (
+    r"error: \|-?$",  # TAP
+    r"\* What went wrong",
+    r"Failure/Error:",
+    r".*\berror: \[[\w-]+\]$",  # GHC
+)
+
+# Lines that add to the error above them.
+DETAILS = (
+    r"(?:\[ERROR\] +|# +|E +)?(?:symbol|DETAIL|left|right|[Ee]xpected|[Aa]ctual|[Rr]eceived|got|want|found|required) ?:",
+    r"Is the server running",
+)
+
+# Messages that many different errors share, so that the signature needs the details, the test or the program too.
+VAGUE = (
+    r"(?:\w*assertion\w*(?: failed)?:? ?)?(?:assert (?:not )?(?:true|false|none|0))?$",
+    r".*(?:cannot find symbol|left == right|expect\(received\)|mismatched types|false is not true|to be truthy)",
+    r"segmentation fault|aborted|killed|bus error|(?:syntaxerror: invalid syntax|syntax error)$",
+)
+
+# How test runners name a test that failed.
+FAILED_TESTS = (
+    r"FAILED (\S+::\S+)",  # pytest
+    r"(?:--- FAIL|FAIL|ERROR): ([\w./:-]+)(?: \(|$)",  # Go, unittest, Automake
+    r"not ok \d+ (?:- )?(.+)",  # TAP
+    r"(?:test )?(\S+) (?:\.\.\.|---) FAILED",  # Cargo
+    r"[✖✗×●] (.+?)(?: \([\d.]+ ?m?s\))?$",  # Node, Jest, Vitest
+    r"# +Failed test '(.+)'",  # Perl
+    r"\[ERROR\] (\S+).*<<< (?:FAILURE|ERROR)",  # Surefire
+    r"rspec \S+ # (.+)",
+    r"(\w+#test_\w+)",  # Minitest
+    r"\[ +FAILED +\] (\w+\.\w+)",  # GoogleTest
+)
+
+# Logs that a build prints after it has failed, from the first text to the second. They are full of failed probes.
+DUMPED_LOGS = (
+    ("config.log <==", "\ndh_auto_configure: "),
+    ("tail -v -n \\+0 ", "\ndh_auto_configure: "),
+    ("CMakeCache.txt <==", "\ndh_auto_configure: "),
+    ("meson-log.txt <==", "\ndh_auto_configure: "),
+    ("This file contains any messages produced by compilers", "\nconfigure: exit "),
+)
+
+# Where a build gave up. Its cause is shortly before, however much is printed afterwards.
+GIVING_UP = (
+    ": *** [",
+    "ninja: build stopped",
+    "Configuring incomplete",
+    "error: Bad exit status",
+    "dpkg-buildpackage: error",
+)
+STILL_FINISHING = "*** Waiting for unfinished jobs"
