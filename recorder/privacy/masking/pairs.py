@@ -1,0 +1,165 @@
+"""A secret's name and its value side by side, without ``=`` or ``:``: markup, directives, rows, calls and sentences."""
+
+from collections.abc import Iterator
+
+from recorder.privacy.masking.names import secret_names
+from recorder.privacy.masking.quoting import closes_string, quoted_at
+from recorder.privacy.masking.scan import GUTTER, Meaning, Scan, Span, compiled
+from recorder.privacy.masking.values import fits, is_identifier, is_prose, looks_chosen, looks_generated
+
+Place = tuple[int, int]
+
+_ELEMENT = r"(?:\s[^<>]{0,200})?>\s{0,80}(?:<value>)?(?:<!\[CDATA\[(.{1,4096}?)\]\]>|([^<\s][^<\n]{0,8192}?)\s{0,80}</)"
+_SIBLING_ELEMENT = r"</(?:key|name)>\s{0,200}<(?:string|value|data)>([^<\n]{1,8192})</"
+_NAME_FIELD = r"(?i)(?:name|key|id)\\*[\"']? ?[:=] *\\*[\"']?[\w/:.-]{0,200}$"
+_VALUE_FIELD = (
+    r"(?i)\\*[\"']?,?\s{1,200}[-+]?\s{0,80}(?:[\"']?(?:type|sensitive)[\"']? ?[:=] *\S+\s{1,200})?"
+    r"\\*[\"']?(?:parameter)?value\\*[\"']? *[:=] *|\\*[\"']?,\\*[\"']?(?:parameter)?value\\*[\"']?[:=] *| +--value[= ]"
+)
+_SETTER = (
+    r"(?:\b(?:set|setx|setenv|config|config:set|set-env|add|put|ENV|define|default|secret|write \S+)(?: +-[\w-]+)*"
+    r" +[\"']?[\w/@:.$-]{0,200})$"
+)
+_CALL = r"(?i)(?:define|set\w*|put\w*|getenv|environ\.get|fetch|env|header|add\w*|append) ?\( *[\"']$"
+_SENTENCE = (
+    r"(?i)(?: \([^()\n]{1,40}\)| for (?:user )?[^\s:]{1,60}| \d{1,2}| value| generated| created)?"
+    r"(?:(?: is| was| has been)?(?: set| reset| changed| updated) to:?| is(?: now)?:?| was:?|(?<!\w) is|"
+    r" (?:is )?generated for \S{1,60}:|:| ->| =>?)\s{1,8}[\"'`]?"
+)
+_TWO_WORD_NAME = r"(?i)\b(?:api|access|secret|private|license|licence|encryption|recovery|unseal|master|signing) $"
+
+
+def find_pairs(scan: Scan) -> Iterator[Span]:
+    covered = 0
+    for start, end, meaning in secret_names(scan):
+        if start < covered or scan.text[end : end + 1] in ("", "=", "\n"):
+            continue
+        scan.check_time()
+        before = scan.text[max(scan.line_start(start), start - 300) : start]
+        if meaning.kind == "key" and compiled(_TWO_WORD_NAME).search(before[-12:]):
+            meaning = Meaning("key", True)
+        for layout in (_in_markup, _in_value_field, _in_call, _after_blanks, _in_sentence):
+            place = layout(scan, before, start, end, meaning)
+            if place and fits(scan.text[slice(*place)], meaning):
+                covered = place[1]
+                yield Span(*place, meaning.kind)
+                break
+
+
+def _in_markup(scan: Scan, before: str, start: int, end: int, meaning: Meaning) -> Place | None:
+    """``<password>x</password>``, ``<entry key="password">x</entry>`` and property lists."""
+    if "<" not in before:
+        return None
+    if before.endswith(">"):
+        found = compiled(_SIBLING_ELEMENT).match(scan.text, end)
+    elif compiled(r"<(?:\w+:)?$").search(before[-20:]):
+        found = compiled(_ELEMENT).match(scan.text, end)
+    elif before.endswith(('key="', 'name="')):
+        found = compiled(f'"{_ELEMENT}').match(scan.text, end)
+    else:
+        return None
+    if not found or not found.lastindex or (" " in found[found.lastindex] and is_prose(found[found.lastindex])):
+        return None
+    return None if found[found.lastindex].lower() == "password" else found.span(found.lastindex)
+
+
+def _in_value_field(scan: Scan, before: str, start: int, end: int, meaning: Meaning) -> Place | None:
+    """``name: PASSWORD`` followed by ``value: x``, in YAML, JSON, HCL, XML attributes or flags."""
+    field = compiled(_VALUE_FIELD).match(scan.text, end)
+    if not field or not (compiled(_NAME_FIELD).search(before[-100:]) or "--value" in field[0]):
+        return None
+    bare = compiled(r"[^\s,\"']+" if scan.is_command else r"[^\s,\"']+(?: [a-z]+)*").match(scan.text, field.end())
+    return quoted_at(scan.text, field.end()) or (bare.span() if bare else None)
+
+
+def _in_call(scan: Scan, before: str, start: int, end: int, meaning: Meaning) -> Place | None:
+    """``define('DB_PASSWORD', 'x')``, ``('X-Api-Key', 'x')`` and ``setPassword("x")``."""
+    text = scan.text
+    if text[end] == "(":
+        place = quoted_at(text, end + 1)
+        is_setter = compiled(r"(?i)(?:.*\.)?(?:set_?\w+|with_?\w+|password|api_?key|token|secret)").fullmatch(
+            text[start:end]
+        )
+    elif comma := compiled(r"[\"'], *").match(text, end):
+        place = quoted_at(text, comma.end())
+        is_setter = compiled(_CALL).search(before[-24:])
+    else:
+        return None
+    value = text[slice(*place)] if place else ""
+    if looks_generated(value) or (
+        is_setter and (looks_chosen(value) or (value.isalpha() and value.islower() and len(value) > 9))
+    ):
+        return place
+    return None
+
+
+def _after_blanks(scan: Scan, before: str, start: int, end: int, meaning: Meaning) -> Place | None:
+    """``requirepass x``, ``config set token x``, and the rows of a two-column table."""
+    text = scan.text
+    gap = compiled(r"[\"']?[ \t]*[|│┃║][ \t]*|[\"']?[ \t]+").match(text, end)
+    if not gap or text[start] == "-" or closes_string(before + text[start : gap.end()], text, gap.end()):
+        return None
+    quoted = quoted_at(text, gap.end())
+    bare = compiled(r"[^\s\"'`|│<>=:(\[{-][^\s\"'`│]*+").match(text, gap.end())
+    if not quoted and not bare:
+        return None
+    place = quoted or (bare.start(), bare.start() + len(bare[0].rstrip(";,.)")))  # type: ignore[union-attr]
+    value = text[slice(*place)]
+    is_row = bool(gap[0].strip(" \t\"'"))
+    if (
+        is_row
+        and not compiled(r"[|│┃║][\w ]*$").search(before[-40:])
+        and (scan.is_command or not before.isspace() and before)
+    ):
+        return None  # A pipe.
+    if looks_generated(value):
+        return place if meaning.certain and not _is_digest_in_sentence(value, before, meaning) else None
+    if not meaning.certain or is_prose(value) or (" " in value and not quoted):
+        return None
+    ends_line = compiled(r"[\"']?[;,]?[ \t]*(?:$|\n|[|│┃║#]|--\w|&&)").match(text, place[1])
+    is_plain = is_identifier(value.replace("-", "_")) or not looks_chosen(value)
+    if compiled(r"\b(?:machine \S+|login \S+|default) +$").search(before) and text[start:end] == "password":
+        return place  # .netrc on one line
+    if compiled(_SETTER).search(before) and (ends_line or not is_plain) and not before.rstrip().endswith("secret"):
+        is_variable = text[start:end].isupper() or "." in text[start:end] or "_" in text[start:end] or "set" in before
+        return place if not is_plain or (is_variable and ends_line and len(value) >= 8 and value.isalpha()) else None
+    if ends_line and (is_row or compiled(GUTTER).fullmatch(before)) and not scan.is_command:
+        is_directive = meaning.kind == "password" and value.isalpha() and value.islower() and text[start:end].islower()
+        return place if not is_plain or (is_directive and (len(value) >= 11 or _follows_login(scan, start))) else None
+    is_marked = not value.islower() or bool(quoted)
+    return place if meaning.kind == "password" and not is_plain and is_marked and _is_one_word(value) else None
+
+
+def _is_one_word(value: str) -> bool:
+    return not compiled(r"[(=/_-]|^[A-Z0-9]+$|^[\d$%]").search(value)
+
+
+def _follows_login(scan: Scan, start: int) -> bool:
+    return bool(compiled(r"\b(?:login|user|username) +\S+\s+[-+]?\s*$").search(scan.folded, max(0, start - 100), start))
+
+
+def _is_digest_in_sentence(value: str, before: str, meaning: Meaning) -> bool:
+    """ "Deleted secret 3f2a..." names one by its id, and a subject in ``git log`` may end in "token"."""
+    return meaning.kind == "secret" and bool(before.strip(" \t|│")) and value.lower() == value and "set" not in before
+
+
+def _in_sentence(scan: Scan, before: str, start: int, end: int, meaning: Meaning) -> Place | None:
+    """ "Your password is x", "API key for ci: x"."""
+    link = compiled(_SENTENCE).match(scan.text, end)
+    found = link and compiled(r"[^\s\"'`]{6,4096}").match(scan.text, link.end())
+    if not link or not found or not meaning.certain or before.endswith("/") or scan.text[start:end] == "PASS":
+        return None
+    value = found[0].rstrip(".,")
+    is_plain_colon = link[0].startswith(":")
+    if "\n" in link[0] and not looks_generated(value):
+        return None
+    if looks_generated(value) or "generated for" in link[0]:
+        return found.start(), found.start() + len(value)
+    if (
+        not is_plain_colon
+        and looks_chosen(value)
+        and meaning.kind == "password"
+        and _is_one_word(value.replace("-", ""))
+    ):
+        return found.start(), found.start() + len(value)
+    return None

@@ -1,0 +1,122 @@
+"""What a value looks like: a stand-in for a secret, a piece of code or prose, or something generated."""
+
+from recorder.privacy.masking.scan import MARKER, Meaning, compiled, word_set
+
+_SETTINGS = word_set(
+    """true false yes no on off none null nil undefined nan enabled disabled required optional auto default empty unset
+    set hidden redacted masked filtered sensitive omitted removed n/a na ok always never ask prompt stdin env file
+    keyring read write inherit include omit unknown missing invalid expired present absent valid todo tbd tbc"""
+)
+_PLACEHOLDER_WORDS = word_set(
+    """your my the a api access auth secret private client personal bearer github user db new old pass password passwd
+    passphrase pwd pw token key value string text arg name here id phrase username credentials jwt pin"""
+)
+_REFERENCE = (
+    r"\\*\$(?:[({].*|[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|[\d@*?#]|env:\w+|[a-z_]+(?:\.|->|\[).*)"
+    r"|(?:\$\w+[-:/_.@]?){2,4}|`.*|[<=]\(.*|[#%]?\{\{.*|[#%]\{.*|\{[\w.\[\]'\"()!:]*\}|<%.*|%\w+%|%(?:\(\w+\))?[sdvqr]"
+    r"|<[A-Za-z][^<>]*>?|\[[A-Za-z _-]+\]|\([A-Za-z _-]+\)?|@[\w./~-]*[./-][\w.-]*|@[A-Z_]+@|![A-Za-z]+(?: .*)?"
+    r"|(?:op|vault|ref\+\w+|secretsmanager|sm)://.*|(?:env|file|fd|arn|keyring):.*|ENC[\[(].*"
+)
+_HIDDEN = r"[\w-]{0,12}(?:\*{3,}+|•{3,}+|[xX]{4,}+|\.{3}|…)[\w*.-]{0,6}|[^A-Za-z0-9\x80-\U0010ffff]*+"
+_PATH = (
+    r"(?:~|\.{1,2}|\$\w+|\$\{\w+\})/\S*|[A-Za-z]:\\.*|/(?:[a-z_.][\w.@-]*+/?)"
+    r"|/(?:home|Users|root|etc|run|var|tmp|usr|opt|srv|mnt|dev|proc|app|data|private|Volumes|[a-z._-]+)/[\w.@ /-]*"
+    r"|[\w./-]+\.(?:pem|key|crt|pub|json|ya?ml|txt|p12|pfx|jks|env|conf|cfg|ini|toml|gpg|asc|enc|py|js|ts|go|rs|sh|html)"
+)
+_IDENTIFIER = r"(?:[A-Za-z_][a-z_]*+(?:\d{1,3}(?![a-z]))?+)++"
+_EXPRESSION = rf"[&*!@(\[]{{0,2}}{_IDENTIFIER}(?:(?:\??\.|::|->){_IDENTIFIER})*+(?:[!?]?[(\[<].*)?"
+_PROSE = word_set(
+    """the a an is are was were be been not no of to for in on or and with from by as at if it this that must should can
+    cannot could will may has have does do you your please when required invalid incorrect expired missing failed
+    error denied found too using used use only optional str string such unable unknown wrong empty try again"""
+)
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_LONGEST_JUDGED = 400
+
+
+def fits(value: str, meaning: Meaning) -> bool:
+    """Whether a literal value is the secret that its name promises."""
+    if is_stand_in(value) or is_path(value) or compiled(r"[a-z+]+://[^@]*").fullmatch(value):
+        return False
+    if meaning.certain:
+        return len(value) >= (3 if meaning.kind == "password" else 5) and not compiled(r"(?:id|src)=.*").match(value)
+    if meaning.kind == "pin":
+        return value.isdigit() and len(value) >= 4
+    if meaning.kind in ("credentials", "token") and compiled(r"[\w.@-]+:[^\s/:]{6,}").fullmatch(value):
+        return not is_stand_in(value.partition(":")[2])
+    if meaning.kind == "session" and compiled(UUID).fullmatch(value):
+        return False
+    return looks_generated(value) or (meaning.kind == "password" and looks_chosen(value))
+
+
+def is_stand_in(value: str) -> bool:
+    """Whether it only points to a secret, or shows where one goes: ``$TOKEN``, ``<token>``, ``****``, a file."""
+    if len(value) > _LONGEST_JUDGED:
+        return value.startswith(("$(", "${"))
+    if value.lower().rstrip(".,") in _SETTINGS or value in ("0", "1", "-1"):
+        return True
+    if compiled(f"(?s){MARKER}|{_REFERENCE}|{_HIDDEN}").fullmatch(value):
+        return True
+    words = compiled(r"[-_ :]").split(value.lower())
+    if value.isupper() and _PLACEHOLDER_WORDS.issuperset(words):
+        return True
+    return len(words) > 1 and (words[0] in ("your", "insert", "replace") or words[-1] == "here")
+
+
+def is_path(value: str) -> bool:
+    if len(value) > _LONGEST_JUDGED or not compiled(_PATH).fullmatch(value):
+        return False
+    return "." in value or not looks_random(value.replace("/", ""))
+
+
+def is_expression(value: str) -> bool:
+    """Whether it reads as code: ``settings.password``, ``getenv(...)``, ``Option<String>``."""
+    start = value[:_LONGEST_JUDGED]
+    if not compiled(r"[.(\[<]|::|->").search(start) or not compiled(_EXPRESSION).fullmatch(start):
+        return False
+    names = compiled(r"\w+").findall(compiled(r"[(\[<]").split(start.lstrip("(["))[0])
+    return not any(map(looks_random, names))
+
+
+def is_identifier(value: str) -> bool:
+    """Whether it could be the name of a variable or type. ``Badger42`` could, but is likelier a password."""
+    return len(value) <= 60 and bool(compiled(r"[&*]?[A-Za-z_]+\??").fullmatch(value)) and not looks_random(value)
+
+
+def is_prose(value: str) -> bool:
+    return not _PROSE.isdisjoint(compiled(r"[\s,.:;!()]+").split(value[:_LONGEST_JUDGED].lower()))
+
+
+def looks_random(value: str) -> bool:
+    """Whether letters and digits follow each other as no word, number or camel-case name has them."""
+    sample = value[:_LONGEST_JUDGED]
+    if len(sample) < 12:
+        return False
+    if compiled(r"[0-9a-f]{16,}|[0-9A-F]{16,}").fullmatch(sample):
+        return True
+    pieces = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(sample)
+    changes = len(pieces) - len(compiled(r"[A-Za-z0-9]+").findall(sample))
+    return changes >= 4 and sum(map(len, pieces)) < 3.6 * len(pieces)
+
+
+def looks_generated(value: str) -> bool:
+    """Whether the whole is a key, rather than a name with a hash in it, a URL or a path."""
+    sample = value[:_LONGEST_JUDGED]
+    if len(sample) < 16 or not compiled(r"(?:base64:)?[\w+/=.~%|!@#$^&*-]+").fullmatch(sample) or is_path(sample):
+        return False
+    if compiled(r"(?:[A-Za-z][a-z0-9]+[-/.]){2,}[0-9a-f]+(?:\.\w+)?").fullmatch(sample):
+        return bool(compiled(UUID).fullmatch(sample))
+    if compiled(r"[a-z0-9]{20,}|[A-Z0-9]{16,}").fullmatch(sample):
+        return len(compiled(r"\d+").findall(sample)) >= 2 or looks_random(sample) or _lacks_vowels(sample)
+    return looks_random(sample)
+
+
+def looks_chosen(value: str) -> bool:
+    """Whether it is the kind of password that people are made to pick: letters with digits or symbols."""
+    if not 6 <= len(value) <= 128 or " " in value or is_path(value) or is_expression(value):
+        return False
+    return bool(compiled(r"[A-Za-z]{3}").search(value) and compiled(r"[\d!@#$%^&*]").search(value))
+
+
+def _lacks_vowels(value: str) -> bool:
+    return not value.isdigit() and sum(map(value.lower().count, "aeiou")) < len(value) / 4

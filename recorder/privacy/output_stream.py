@@ -1,0 +1,123 @@
+"""One command's output on its way to the store: rendered, masked, and only then cut to its limit.
+
+The stream holds the start and the end of the rendered text in memory, each with a margin, and masks when it is asked
+for a snapshot. So the result cannot depend on how the bytes were split into reads, a flood costs no masking, and a
+secret that straddles the cut is seen whole.
+"""
+
+from typing import NamedTuple
+
+from recorder.capture.terminal_text import TerminalText
+from recorder.privacy.masking.masker import Masker
+from recorder.privacy.output_limit import Piece, after_torn_start, before_torn_end, within_limit
+
+WITHHELD_OUTPUT = "[withheld: this output could not be masked safely]"
+
+_MARGIN = 64 * 1024
+_FEED_SIZE = 256 * 1024
+
+
+class _Stretch(NamedTuple):
+    """Text without a hole in it."""
+
+    text: bytearray
+    lost_before: int = 0
+    torn: bool = False
+    """Its first line may lack its start."""
+
+
+class OutputStream:
+    def __init__(self, masker: Masker, limit: int) -> None:
+        self._masker = masker
+        self._limit = limit
+        self._terminal = TerminalText()
+        self._stretches = [_Stretch(bytearray())]
+        self._held = 0
+        self._closed = False
+        self._withheld = False
+        self._last_snapshot: tuple[Masker, str] | None = None
+
+    def feed(self, data: bytes) -> None:
+        """Take raw terminal bytes."""
+        if not self._closed:
+            for start in range(0, len(data), _FEED_SIZE):
+                self._append(self._terminal.feed(data[start : start + _FEED_SIZE]))
+
+    def gap(self, dropped_bytes: int) -> None:
+        """Bytes were lost between the last call of ``feed`` and the next."""
+        if self._closed:
+            return
+        self._append(self._terminal.gap())
+        if len(self._stretches) > 1 and not self._stretches[-1].text:
+            dropped_bytes += self._stretches.pop().lost_before
+        self._stretches.append(_Stretch(bytearray(), max(1, dropped_bytes)))
+
+    def withhold(self) -> None:
+        """Forget what came and ignore what comes: something needed to mask it is missing."""
+        self._withheld = self._closed = True
+        self._stretches, self._terminal, self._last_snapshot = [], TerminalText(), None
+
+    def close(self) -> None:
+        if not self._closed:
+            self._append(self._terminal.finish())
+            self._closed = True
+
+    def snapshot(self, masker: Masker | None = None) -> str:
+        """The masked text so far. ``masker`` adds the secrets that have become known since the stream began."""
+        if self._withheld:
+            return WITHHELD_OUTPUT
+        masker = masker or self._masker
+        masker = masker._replace(literals=masker.literals | self._masker.literals)
+        if self._last_snapshot is not None and self._last_snapshot[0] == masker:
+            return self._last_snapshot[1]
+        text = within_limit(self._masked_pieces(masker), self._limit)
+        if not self._closed:  # A quiet server is asked again at every query.
+            self._last_snapshot = (masker, text)
+        return text
+
+    def _append(self, text: str) -> None:
+        self._last_snapshot = None
+        raw = text.encode(errors="replace")
+        self._stretches[-1].text.extend(raw)
+        self._held += len(raw)
+        half = self._limit // 2 + _MARGIN
+        while self._held > 2 * half:
+            self._held -= self._drop_from_middle(self._held - 2 * half, half)
+
+    def _drop_from_middle(self, excess: int, head_size: int) -> int:
+        """Returns how many bytes went, which may be fewer than ``excess``."""
+        stretches = self._stretches
+        head = stretches[0].text
+        if len(stretches) == 1:
+            stretches.append(_Stretch(head[head_size:]))
+            del head[head_size:]
+        text, lost, torn = stretches[1]
+        if len(head) > head_size:
+            dropped = min(excess, len(head) - head_size)
+            del head[-dropped:]
+        else:
+            dropped, torn = min(excess, len(text)), True
+            del text[:dropped]
+        if not text and len(stretches) > 2:
+            del stretches[1]
+            text, lost, torn = stretches[1].text, lost + stretches[1].lost_before, False
+        stretches[1] = _Stretch(text, lost + dropped, torn)
+        return dropped
+
+    def _masked_pieces(self, masker: Masker) -> list[Piece]:
+        pieces: list[Piece] = []
+        for stretch in self._stretches:
+            is_last = stretch is self._stretches[-1]
+            text = stretch.text.decode(errors="ignore") + (self._pending() if is_last else "")
+            masked = masker.mask(text, after_gap=stretch.lost_before > 0)
+            if masked.failure:
+                return [masked.text.encode()]
+            raw = masked.text.encode()
+            start = after_torn_start(raw) if stretch.torn else 0
+            end = len(raw) if is_last else max(start, before_torn_end(raw))
+            pieces += [stretch.lost_before + start, raw[start:end], len(raw) - end]
+        return pieces
+
+    def _pending(self) -> str:
+        """The whole lines that may still be redrawn. An unfinished one could end in half a token."""
+        return "" if self._closed else "".join(self._terminal.pending().rpartition("\n")[:2])
