@@ -1,0 +1,199 @@
+"""Keyword search within one reach. A record answers when it has most of what makes the query specific."""
+
+from collections.abc import Iterator, Sequence
+from math import log10
+from typing import NamedTuple
+
+from recorder.recall.search_match import Match, best_line, choices, credit, match, says_it_of_the_subject
+from recorder.recall.search_query import Query, Word
+from recorder.recall.search_reach import Reach
+from recorder.recall.search_results import Result, command_result, memory_result, summary_result
+from recorder.records import Memory
+from recorder.store import search_lookup
+from recorder.store.database import Store
+from recorder.store.search_lookup import IndexedMemory
+from recorder.store.terms import DIVIDER, indexed_terms
+
+NEWEST_COMMANDS = 500
+"""How many of the commands that match are ranked."""
+
+_ENOUGH_IN_MEMORY = 0.6
+_ENOUGH_IN_OUTPUT = 0.72
+"""Higher, since output has many words by chance. Pasted errors need as much, since they are quoted and not recalled."""
+_WORTH_A_LOOK = 0.3
+_FROM_EVIDENCE = 0.92
+_NEAR_THE_BEST = 0.75
+_SAME_ERROR = 1.25
+_COUNTED_UP_TO = 100
+_SHORTEST_PARTIAL = 4
+_LINES_OF_A_PAGE = 5
+
+
+class _Hit(NamedTuple):
+    coverage: float
+    result: Result
+
+
+class KeywordSearch:
+    def __init__(
+        self, store: Store, query: Query, reach: Reach, memories: Sequence[IndexedMemory], *, history: bool, limit: int
+    ) -> None:
+        self._store = store
+        self._projects = reach.projects
+        self._memories = memories
+        self._history = history
+        self._shortlist = limit + 15
+        self._in_commands: dict[str, int] = {}
+        self.query = query._replace(
+            words=tuple(word if word.incidental else self._weighed(word) for word in query.words)
+        )
+        self._enough = _ENOUGH_IN_OUTPUT if query.pasted else _ENOUGH_IN_MEMORY
+
+    def results(self) -> list[Result]:
+        commands = list(self._command_hits()) if self._history else []
+        errors = {(found.project, found.signature) for _, result in commands if (found := result.command)}
+        hits = [*self._memory_hits(errors), *commands, *(self._summary_hits() if self._history else ())]
+        best = max((hit.coverage for hit in hits), default=0)
+        return [hit.result for hit in hits if hit.coverage >= _NEAR_THE_BEST * best]
+
+    def _weighed(self, word: Word) -> Word:
+        """A word counts for less, the more records have it. One that none has may be the start of a longer one."""
+        in_memories, in_commands = self._counts(word)
+        if not (in_memories or in_commands or word.subject or word.parts) and len(word.text) >= _SHORTEST_PARTIAL:
+            word = word._replace(partial=True)
+            in_memories, in_commands = self._counts(word)
+        self._in_commands[word.text] = in_commands
+        count = min(in_memories + in_commands, _COUNTED_UP_TO)
+        return word._replace(weight=word.weight / (1 + 0.3 * log10(1 + count)))
+
+    def _counts(self, word: Word) -> tuple[int, int]:
+        in_memories = len(self._memories_with(word))
+        if not self._history:
+            return in_memories, 0
+        return in_memories, search_lookup.count_matches(self._store, choices(word), self._projects, _COUNTED_UP_TO)
+
+    def _memories_with(self, word: Word) -> list[IndexedMemory]:
+        # One plain scan for what all its forms share leaves few for the full comparison.
+        needle = max(word.parts, key=len) if word.parts else min((form.lstrip("~") for form in word.forms), key=len)[:3]
+        return [row for row in self._memories if needle in row.terms and credit(word, row.terms)]
+
+    def _telling_words(self, enough: float) -> list[Word]:
+        """The fewest words without all of which a record cannot reach the coverage ``enough``."""
+        needed = sorted(self.query.needed, key=lambda word: -word.weight)
+        spare = (1 - enough) * sum(word.weight for word in needed)
+        for count, word in enumerate(needed, 1):
+            spare -= word.weight
+            if spare < 0:
+                return needed[:count]
+        return needed
+
+    def _memory_hits(self, errors: set[tuple[str, str | None]]) -> Iterator[_Hit]:
+        """``errors`` are the projects and signatures of the commands that matched."""
+        rows = {row.id: row for word in self._telling_words(_WORTH_A_LOOK) for row in self._memories_with(word)}
+        matches = {row.id: match(self.query, row.terms) for row in rows.values()}
+        chosen = [row for row in rows.values() if matches[row.id].coverage >= _WORTH_A_LOOK]
+        chosen.sort(key=lambda row: (not row.pinned, -matches[row.id].coverage, -round(matches[row.id].closeness, 1)))
+        pages = [row for row in chosen if row.type == "page"]
+        chosen = [row for row in chosen if row.type != "page"]
+        del chosen[2 * self._shortlist + sum(row.pinned for row in chosen) :]
+        signed = [row for row in self._memories if row.signature]
+        chosen += [row for row in signed if row.signature in self.query.signatures][: self._shortlist]
+        chosen += [row for row in signed if (row.project, row.signature) in errors][: self._shortlist]
+        terms = {row.id: row.terms for row in chosen + pages}
+        memories = search_lookup.memories_by_id(self._store, terms).values()
+        sources = {source for memory in memories if memory.conclusion for source in memory.sources}
+        evidence = search_lookup.evidence_of(self._store, sources) if self._history else {}
+        for memory in memories:
+            if memory.type == "page":
+                yield from self._page_hits(memory)
+            else:
+                behind = [evidence[source] for source in memory.sources if memory.conclusion and source in evidence]
+                yield from self._hits_in(memory, terms[memory.id], behind)
+
+    def _hits_in(self, memory: Memory, terms: str, evidence: Sequence[tuple[str, str]]) -> Iterator[_Hit]:
+        """A conclusion also answers for what the commands behind it printed."""
+        found = match(self.query, terms)
+        if evidence and found.coverage < 1:
+            wider = match(self.query, "".join([terms, *(more for more, _ in evidence)]))
+            found = Match(max(found.coverage, wider.coverage * _FROM_EVIDENCE), wider.closeness)
+        if memory.conclusion and memory.conclusion.signature in self.query.signatures:
+            found = found._replace(coverage=_SAME_ERROR)
+        elif found.coverage < self._enough or not says_it_of_the_subject(
+            self.query, "\n".join([memory.full_text, *(excerpt for _, excerpt in evidence)])
+        ):
+            return
+        yield _Hit(min(found.coverage, 1), memory_result(memory, _relevance(found)))
+
+    def _page_hits(self, page: Memory) -> Iterator[_Hit]:
+        lines = page.text.split("\n")
+        matches = [(match(self.query, indexed_terms(line, prose=True)), number) for number, line in enumerate(lines)]
+        best = sorted((pair for pair in matches if pair[0].coverage >= self._enough), reverse=True)[:_LINES_OF_A_PAGE]
+        if best:
+            shown = page._replace(text="\n".join(lines[number] for number in sorted(number for _, number in best)))
+            yield _Hit(best[0][0].coverage, memory_result(shown, _relevance(best[0][0])))
+
+    def _command_hits(self) -> Iterator[_Hit]:
+        same_error: dict[int, str] = {}
+        for signature in self.query.signatures:
+            same_error |= search_lookup.commands_with_signature(self._store, signature, self._projects, self._shortlist)
+        repeats: dict[tuple[str, str], list[int]] = {}
+        candidates = self._command_candidates() | same_error
+        for seq, terms in candidates.items():
+            repeats.setdefault((terms.partition(DIVIDER)[0], terms[terms.rfind("@") :]), []).append(seq)
+        matches = []
+        for seqs in repeats.values():
+            found, seq = self._first_match(seqs, candidates, same_error)
+            if found.coverage >= _ENOUGH_IN_OUTPUT:
+                matches.append((found, seq, len(seqs)))
+        matches.sort(key=lambda entry: -round(_relevance(entry[0]), 2))
+        del matches[self._shortlist :]
+        commands = search_lookup.commands_by_seq(self._store, [seq for _, seq, _ in matches])
+        for found, seq, count in matches:
+            command = commands.get(seq)
+            if command is None or not self._projects.has(command.project):
+                continue
+            if seq in same_error or says_it_of_the_subject(self.query, f"{command.command}\n{command.excerpt}"):
+                line = best_line(self.query, f"{command.cause or ''}\n{command.excerpt}")
+                yield _Hit(min(found.coverage, 1), command_result(command, _relevance(found), line, count))
+
+    def _first_match(self, seqs: list[int], terms: dict[int, str], same_error: dict[int, str]) -> tuple[Match, int]:
+        """Of the runs of one command, the newest that answers."""
+        for seq in seqs:
+            found = match(self.query, terms[seq])
+            if seq in same_error:
+                return found._replace(coverage=_SAME_ERROR), seq
+            if found.coverage >= _ENOUGH_IN_OUTPUT:
+                break
+        return found, seq
+
+    def _command_candidates(self) -> dict[int, str]:
+        needed = self.query.needed
+        present = [word for word in needed if self._in_commands[word.text]]
+        total = sum(word.weight for word in needed)
+        spare = sum(word.weight for word in present) - _ENOUGH_IN_OUTPUT * total
+        if spare < 0:
+            return {}
+        found = self._commands_with(present)
+        essential = [word for word in present if word.weight > spare or word.subject]
+        if len(essential) < len(present) and len(found) < NEWEST_COMMANDS:
+            groups = [essential] if essential else [[word] for word in self._telling_words(_ENOUGH_IN_OUTPUT)[:3]]
+            for words in groups:
+                found |= self._commands_with(words, NEWEST_COMMANDS // len(groups))
+        return found
+
+    def _commands_with(self, words: Sequence[Word], most: int = NEWEST_COMMANDS) -> dict[int, str]:
+        return search_lookup.matching_commands(self._store, [choices(word) for word in words], self._projects, most)
+
+    def _summary_hits(self) -> Iterator[_Hit]:
+        words = [choices(word) for word in self._telling_words(_WORTH_A_LOOK)]
+        for session, terms in search_lookup.matching_summaries(self._store, words, self._projects, self._shortlist):
+            found = match(self.query, terms)
+            if found.coverage < _ENOUGH_IN_OUTPUT or not says_it_of_the_subject(self.query, session.summary or ""):
+                continue
+            # A summary tells of every project that its session worked in.
+            if all(map(self._projects.has, search_lookup.projects_of_session(self._store, session.id))):
+                yield _Hit(found.coverage, summary_result(session, _relevance(found)))
+
+
+def _relevance(found: Match) -> float:
+    return found.coverage * (0.7 + 0.3 * found.closeness)

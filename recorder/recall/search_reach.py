@@ -1,0 +1,65 @@
+"""Which projects and workspaces a search may look into."""
+
+from typing import NamedTuple
+
+from recorder.records import GLOBAL, PERSONAL
+from recorder.store.database import Store
+from recorder.store.memories import MemoryFilter
+from recorder.store.memory_folders import safe_name
+from recorder.store.search_lookup import IndexedMemory, ProjectSet, indexed_memories
+
+_ADDRESSED = ("page", "handoff")
+
+
+class Wanted(NamedTuple):
+    """Narrows a search. Any of the first four leaves out commands and session summaries."""
+
+    memories_only: bool = False
+    type: str | None = None
+    topic: str | None = None
+    workspace: str | None = None
+    agent: str | None = None
+    """Leaves out the note pages and handoffs of other agents."""
+
+    @property
+    def takes_history(self) -> bool:
+        return not (self.memories_only or self.type or self.topic or self.workspace)
+
+
+class Reach(NamedTuple):
+    home: str | None
+    projects: ProjectSet
+    team: str | None
+    """The one team whose memories may be seen outside ``home``; None for any."""
+    foreign_notes: bool
+
+    def memories(self, store: Store, wanted: Wanted) -> list[IndexedMemory]:
+        """The active ones within reach."""
+        projects = [self.projects.only, GLOBAL] if self.projects.only else None
+        rows = indexed_memories(store, MemoryFilter(projects, wanted.workspace, wanted.type, wanted.topic))
+        agent = wanted.agent and safe_name(wanted.agent)
+        return [
+            row
+            for row in rows
+            if (row.project == self.home or self._admits_foreign(row))
+            and not (agent and row.audience and safe_name(row.audience) != agent)
+        ]
+
+    def _admits_foreign(self, row: IndexedMemory) -> bool:
+        if self.team and row.workspace not in (PERSONAL, self.team):
+            return False
+        if row.project == GLOBAL:
+            return True
+        return self.projects.has(row.project) and (self.foreign_notes or row.type not in _ADDRESSED)
+
+
+def reaches(store: Store, project: str | None, wanted: Wanted, *, everywhere: bool, widen: bool) -> list[Reach]:
+    """Where to look, in turn, until something is found."""
+    workspace = wanted.workspace or (store.projects.get(project).workspace if project else PERSONAL)
+    team = None if workspace == PERSONAL else workspace
+    others = [other for other in store.projects.all() if other.id != project]
+    hidden = {other.id for other in others if other.private or (team and other.workspace not in (PERSONAL, team))}
+    if everywhere or project is None:
+        return [Reach(project, ProjectSet(hidden=hidden), team, foreign_notes=True)]
+    here = Reach(project, ProjectSet(only=project), team, foreign_notes=False)
+    return [here, here._replace(projects=ProjectSet(hidden=hidden))] if widen else [here]

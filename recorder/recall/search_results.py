@@ -1,0 +1,93 @@
+"""What a search finds, and the order in which it is given."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from recorder import clock
+from recorder.recall.documents import Document, command_document, memory_document
+from recorder.records import PERSONAL, Command, Memory, Session
+from recorder.store.database import Store
+
+_HALF_LIFE = 30 * clock.DAY
+_RECENCY_SHARE = 0.1
+
+
+class Result(NamedTuple):
+    kind: Literal["memory", "command"]
+    id: str
+    project: str
+    """A project's id, or GLOBAL."""
+    session: str | None
+    text: str
+    """A memory in full; a note page's matching lines; a command line, then the line of its output that matched."""
+    memory: Memory | None = None
+    """For a note page, its text is only the matching lines."""
+    command: Command | None = None
+    score: float = 0
+    repeats: int = 1
+    """How many records were folded into this one."""
+
+    @property
+    def is_session_summary(self) -> bool:
+        """Written by hark when a session ended. Its id is that session's, and no memory's."""
+        return self.kind == "memory" and self.id == self.session
+
+
+def memory_result(memory: Memory, relevance: float) -> Result:
+    found = memory.conclusion
+    standing = 1.0 if found is None or (found.status == "solved" and not found.doubtful) else 0.9
+    moment = max(memory.updated_at, (found and found.last_seen) or 0)
+    score = relevance * standing * _recency(moment)
+    return Result("memory", memory.id, memory.project, memory.session, memory.full_text, memory, score=score)
+
+
+def command_result(command: Command, relevance: float, line: str | None, repeats: int = 1) -> Result:
+    text = f"{command.command}\n{line}" if line else command.command
+    score = relevance * 0.5 * _recency(command.started_at)
+    return Result("command", command.id, command.project, command.session, text, None, command, score, repeats)
+
+
+def summary_result(session: Session, relevance: float) -> Result:
+    moment = session.ended_at or session.started_at
+    memory = Memory(session.summary or "", session.id, "summary", project=session.project, session=session.id)
+    return memory_result(memory._replace(author="hark", created_at=moment, updated_at=moment), relevance * 0.5)
+
+
+def ranked(results: Iterable[Result]) -> list[Result]:
+    """Pinned memories first, then by score. Repeats are folded into the best of them."""
+    ordered = sorted(results, key=lambda result: (not (result.memory and result.memory.pinned), -result.score))
+    told = {result.session for result in ordered if not result.is_session_summary}
+    folded: dict[tuple[object, ...], Result] = {}
+    for result in ordered:
+        if not (result.is_session_summary and result.session in told):
+            first = folded.get(key := _identity(result))
+            folded[key] = first._replace(repeats=first.repeats + result.repeats) if first else result
+    return list(folded.values())
+
+
+def origin(store: Store, result: Result, home: str | None) -> str:
+    """The project that a result comes from, unless that is ``home``, and a team's workspace and author."""
+    project = store.projects.get(result.project).name if result.project != home else ""
+    memory = result.memory
+    team = f"{memory.workspace}/{memory.author}" if memory and memory.workspace != PERSONAL else ""
+    return " ".join(filter(None, (project, team)))
+
+
+def result_document(store: Store, result: Result) -> Document:
+    if result.command:
+        document = command_document(store, result.command)
+    else:
+        document = memory_document(store, result.memory) if result.memory else {}
+    return document | {"text": result.text, "score": round(result.score, 3), "repeats": result.repeats}
+
+
+def _identity(result: Result) -> tuple[object, ...]:
+    if command := result.command:
+        return result.project, " ".join(command.command.split()), command.signature
+    diff = result.memory and result.memory.conclusion and result.memory.conclusion.diff
+    return result.project, " ".join(result.text.casefold().split()), diff, result.kind
+
+
+def _recency(moment: int) -> float:
+    freshness: float = 0.5 ** (max(0, clock.now() - moment) / _HALF_LIFE)
+    return 1 - _RECENCY_SHARE + _RECENCY_SHARE * freshness
