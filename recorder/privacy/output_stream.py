@@ -8,7 +8,7 @@ secret that straddles the cut is seen whole.
 from typing import NamedTuple
 
 from recorder.capture.terminal_text import TerminalText
-from recorder.privacy.masking.masker import Masker
+from recorder.privacy.masking.masker import Finding, Masked, Masker
 from recorder.privacy.output_limit import Piece, after_torn_start, before_torn_end, within_limit
 
 WITHHELD_OUTPUT = "[withheld: this output could not be masked safely]"
@@ -35,7 +35,7 @@ class OutputStream:
         self._held = 0
         self._closed = False
         self._withheld = False
-        self._last_snapshot: tuple[Masker, str] | None = None
+        self._last_snapshot: tuple[Masker, Masked] | None = None
 
     def feed(self, data: bytes) -> None:
         """Take raw terminal bytes."""
@@ -62,18 +62,18 @@ class OutputStream:
             self._append(self._terminal.finish())
             self._closed = True
 
-    def snapshot(self, masker: Masker | None = None) -> str:
+    def snapshot(self, masker: Masker | None = None) -> Masked:
         """The masked text so far. ``masker`` adds the secrets that have become known since the stream began."""
         if self._withheld:
-            return WITHHELD_OUTPUT
+            return Masked(WITHHELD_OUTPUT, failure="the secrets of its shell were unknown")
         masker = masker or self._masker
         masker = masker._replace(literals=masker.literals | self._masker.literals)
         if self._last_snapshot is not None and self._last_snapshot[0] == masker:
             return self._last_snapshot[1]
-        text = within_limit(self._masked_pieces(masker), self._limit)
+        masked = self._masked(masker)
         if not self._closed:  # A quiet server is asked again at every query.
-            self._last_snapshot = (masker, text)
-        return text
+            self._last_snapshot = (masker, masked)
+        return masked
 
     def _append(self, text: str) -> None:
         self._last_snapshot = None
@@ -104,19 +104,21 @@ class OutputStream:
         stretches[1] = _Stretch(text, lost + dropped, torn)
         return dropped
 
-    def _masked_pieces(self, masker: Masker) -> list[Piece]:
+    def _masked(self, masker: Masker) -> Masked:
         pieces: list[Piece] = []
+        findings: list[Finding] = []
         for stretch in self._stretches:
             is_last = stretch is self._stretches[-1]
             text = stretch.text.decode(errors="ignore") + (self._pending() if is_last else "")
             masked = masker.mask(text, after_gap=stretch.lost_before > 0)
             if masked.failure:
-                return [masked.text.encode()]
+                return masked
+            findings += masked.findings
             raw = masked.text.encode()
             start = after_torn_start(raw) if stretch.torn else 0
             end = len(raw) if is_last else max(start, before_torn_end(raw))
             pieces += [stretch.lost_before + start, raw[start:end], len(raw) - end]
-        return pieces
+        return Masked(within_limit(pieces, self._limit), tuple(findings))
 
     def _pending(self) -> str:
         """The whole lines that may still be redrawn. An unfinished one could end in half a token."""

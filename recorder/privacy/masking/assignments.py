@@ -46,6 +46,8 @@ def _value_after(scan: Scan, start: int, end: int, meaning: Meaning) -> Span | N
     if before.endswith(("${", "$")) and separator["sign"] == ":":
         found = compiled(r"[-=]([^}\n]{1,200})\}").match(text, at)  # A default, as in ${PASSWORD:-...}
         return _accepted(scan, found.span(1), meaning) if found else None
+    if before.endswith("alias ") or (before.endswith(":") and "arn:" in before):
+        return None
     if before.endswith("/") and "=" not in separator["sign"] and not compiled(r"//\s*$").search(before):
         return None  # A file, an image or a package: /etc/passwd: ..., library/secret:1.2
     if not closes_string(before + text[start:at], text, at) and (inside := quoted_at(text, at)):
@@ -94,6 +96,10 @@ def _tight_value(scan: Scan, name: str, before: str, at: int, meaning: Meaning) 
     if not found:
         return None
     value = _without_closers(found[0], before) if stops != r"\s" or "(" in before else found[0]
+    if before.isspace() and not name.isupper() and compiled(r"[\w.]+[,):]+").fullmatch(value):
+        value = value.rstrip(",):")  # An argument on a line of its own.
+    if name == "--secret" and _is_name_of_secret(value):
+        return None
     if value.startswith("{") and before.endswith(";"):  # ODBC quotes with braces.
         return Span(at, at + len(value), meaning.kind)
     in_code = not scan.is_command and (not name.isupper() or "(" in before) and not name.startswith("-")
@@ -109,7 +115,7 @@ def _tight_value(scan: Scan, name: str, before: str, at: int, meaning: Meaning) 
 
 
 def _without_closers(value: str, before: str) -> str:
-    value = value.rstrip(",") if len(value) > 1 else value
+    value = value[:-1] if value.endswith((",", "):")) else value
     for opener, closer in ("()", "[]", "{}"):
         if opener in before and value.endswith(closer) and value.count(closer) > value.count(opener):
             value = value.rstrip(closer + ",")
@@ -135,7 +141,7 @@ def _spaced_value(scan: Scan, name: str, before: str, separator: re.Match[str], 
     if (
         is_expression(value)
         or is_expression(word)
-        or compiled(r"[\^~<>=v]*\d+(?:\.[\dx*]+)+\S*|\d+:.*").fullmatch(value)
+        or compiled(r"\d+:").match(value)
     ):
         return None
     if compiled(r"[A-Za-z_][\w-]*=.*[^=]").fullmatch(value) and not is_alone:
@@ -150,7 +156,7 @@ def _spaced_value(scan: Scan, name: str, before: str, separator: re.Match[str], 
             value = phrase[0]
         elif is_prose(value) or len(value) < (4 if meaning.kind == "password" and starts_line else 8):
             return None
-        elif not starts_line and meaning.kind != "password" and not following.startswith(("'", '"')):
+        elif meaning.kind != "password" and (value.istitle() or not (starts_line or following.startswith(("'", '"')))):
             return None
     elif value.isdigit() and (len(value) < 4 or (name.lower() == "pass" and len(value) < 6) or not is_alone):
         return None
@@ -216,8 +222,11 @@ def _flag_value(scan: Scan, start: int, end: int, meaning: Meaning) -> Span | No
         and (len(gap[0]) > 1 and "\n" not in gap[0] or value.isupper() or len(value) < 8)
     ):
         return None  # A line of --help.
-    if text[start:end] in ("--secret", "--secrets") and not (
-        looks_chosen(value) or looks_generated(value) or value.isalpha()
-    ):
-        return None  # Container tools take the name of a secret.
+    if text[start:end] == "--secret" and _is_name_of_secret(value):
+        return None
     return _accepted(scan, (found.start(), found.start() + len(value)), meaning)
+
+
+def _is_name_of_secret(value: str) -> bool:
+    """Container and cloud tools take ``--secret NAME``."""
+    return bool(compiled(r"[A-Za-z]+(?:[-_=,./][A-Za-z.]+)+\d?|[a-z]+[A-Z][A-Za-z]+").fullmatch(value))

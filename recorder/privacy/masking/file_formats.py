@@ -11,6 +11,9 @@ _CRYPT_HASH = r"\$(?:2[abxy]|[156y7]|gy|apr1|argon2i?d?|scrypt|pbkdf2[\w-]*)\$[\
 _SECRET_MANIFEST = r"kind\\?\"?: ?\\?\"?Secret\b"
 _ENTRY = r"([-+]?[ \t]*)\"?[\w.-]+\"?: +(?:[|>][-+]?$|\"?([^\n]*?)\"?,?$)"
 _MANIFEST_REACH = 1 << 16
+# Terraform's outputs, AWS's parameters and Azure's vaults and storage keys say in another field that "value" is secret.
+_FLAGS_OF_SECRET_VALUE = ('"sensitive": true', '"securestring"', ".vault.azure.net/secrets/", '"keyname"')
+_FLAGGED_VALUE = r'(?:[^{}]|\{[^{}]{0,200}\}){0,600}?"[Vv]alue": ?"((?:[^"\\\n]|\\.)*+)"'
 _WEB_KEY_PART = r"\"(?:d|p|q|dp|dq|qi|k)\" ?: ?\"([\w-]{22,})\""
 
 
@@ -24,6 +27,11 @@ def find_file_secrets(scan: Scan) -> Iterator[Span]:
                 yield Span(*found.span(), "password-hash")
     if "secret" in folded and "kind" in folded:
         yield from _kubernetes_secrets(scan)
+    if "value" in folded:
+        for at in scan.places_of_any(_FLAGS_OF_SECRET_VALUE):
+            found = compiled(_FLAGGED_VALUE).match(scan.text, at)
+            if found and not is_stand_in(found[1]):
+                yield Span(*found.span(1), "secret")
     if '"kty"' in folded:  # A JSON Web Key
         for at in scan.places_of_any(('"d"', '"p"', '"q"', '"dp"', '"dq"', '"qi"', '"k"')):
             if found := compiled(_WEB_KEY_PART).match(scan.text, at):

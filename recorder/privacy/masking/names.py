@@ -6,7 +6,7 @@ from recorder.privacy.masking.scan import Meaning, Scan, compiled, word_set
 
 _KEYWORDS = (
     *("pass", "pw", "psw", "secr", "secert", "token", "key", "auth", "cred", "psk", "jwt", "bearer", "cookie", "sess"),
-    *("salt", "pepper", "mnemonic", "seed", "otp", "hmac", "signature", "pin", "_pat", "webhook", "licen", "_code"),
+    *("salt", "pepper", "mnemonic", "seed", "otp", "hmac", "signature", "pin", "_pat", "webhook", "licen", "_code", "r.login"),
 )
 """Every name that ``meaning_of`` accepts holds one of these."""
 
@@ -42,7 +42,7 @@ _NOT_PASSWORDS = word_set(
 _DOUBTFUL_WORDS = {
     **dict.fromkeys(("auth", "auths", "authorization", "authentication", "bearer", "jwt", "pat", "tokens"), "token"),
     **dict.fromkeys(("session", "sessionid", "sessid", "jsessionid", "phpsessid", "cookie"), "session"),
-    **dict.fromkeys(("salt", "pepper", "seed", "otp", "totp", "hmac", "secrets", "keys", "license"), "secret"),
+    **dict.fromkeys(("salt", "pepper", "seed", "otp", "totp", "hmac", "secrets", "license"), "secret"),
 }
 _VARIANTS = word_set(
     """prod production dev development staging stage test live local ci old new current default value val plain
@@ -116,6 +116,8 @@ def _meaning_of_ending(words: list[str]) -> Meaning | None:
         return None if before in _NOT_SECRET_TOKENS else Meaning("token", True)
     if last.endswith("key"):
         return _meaning_of_key(last.removesuffix("key") or before, words)
+    if last == "keys" and before in _KEY_PURPOSES:
+        return Meaning("key", False)
     if last in ("credential", "credentials", "creds", "cred"):
         return Meaning("credentials", False)
     if last == "pin":
@@ -127,7 +129,7 @@ def _meaning_of_ending(words: list[str]) -> Meaning | None:
             return Meaning("secret", False)
         case ("password" | "passwd", "hash"):
             return Meaning("password-hash", False)
-        case ("auth" | "authorization" | "access" | "recovery" | "backup" | "device", "code"):
+        case ("auth" | "authorization" | "access" | "recovery" | "backup" | "device", "code") | ("sonar", "login"):
             return Meaning("token", False)
         case ("master" | "basic" | "http" | "redis" | "rediscli", "auth") | ("", "masterauth"):
             return Meaning("password", True)

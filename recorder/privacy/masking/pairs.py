@@ -22,9 +22,9 @@ _SETTER = (
 )
 _CALL = r"(?i)(?:define|set\w*|put\w*|getenv|environ\.get|fetch|env|header|add\w*|append) ?\( *[\"']$"
 _SENTENCE = (
-    r"(?i)(?: \([^()\n]{1,40}\)| for (?:user )?[^\s:]{1,60}| \d{1,2}| value| generated| created)?"
-    r"(?:(?: is| was| has been)?(?: set| reset| changed| updated) to:?| is(?: now)?:?| was:?|(?<!\w) is|"
-    r" (?:is )?generated for \S{1,60}:|:| ->| =>?)\s{1,8}[\"'`]?"
+    r"(?i)(?: [(\[][^()\n]{1,40}[)\]]| for (?:user )?[^\s:]{1,60}| \d{1,2}| value| generated| created)?"
+    r"(?: is generated for \S{1,60}:|(?: is| was| has been)?(?: set| reset| changed| updated) to:?| is(?: now)?:?"
+    r"| was:?|:| ->| =>?)\s{1,8}[\"'`]?"
 )
 _TWO_WORD_NAME = r"(?i)\b(?:api|access|secret|private|license|licence|encryption|recovery|unseal|master|signing) $"
 
@@ -32,7 +32,7 @@ _TWO_WORD_NAME = r"(?i)\b(?:api|access|secret|private|license|licence|encryption
 def find_pairs(scan: Scan) -> Iterator[Span]:
     covered = 0
     for start, end, meaning in secret_names(scan):
-        if start < covered or scan.text[end : end + 1] in ("", "=", "\n"):
+        if start < covered or scan.text[end : end + 1] in ("", "="):
             continue
         scan.check_time()
         before = scan.text[max(scan.line_start(start), start - 300) : start]
@@ -125,7 +125,7 @@ def _after_blanks(scan: Scan, before: str, start: int, end: int, meaning: Meanin
         return place if not is_plain or (is_variable and ends_line and len(value) >= 8 and value.isalpha()) else None
     if ends_line and (is_row or compiled(GUTTER).fullmatch(before)) and not scan.is_command:
         is_directive = meaning.kind == "password" and value.isalpha() and value.islower() and text[start:end].islower()
-        return place if not is_plain or (is_directive and (len(value) >= 11 or _follows_login(scan, start))) else None
+        return place if not is_plain or (is_directive and (len(value) >= 10 or _follows_login(scan, start))) else None
     is_marked = not value.islower() or bool(quoted)
     return place if meaning.kind == "password" and not is_plain and is_marked and _is_one_word(value) else None
 

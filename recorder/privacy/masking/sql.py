@@ -14,7 +14,7 @@ _LEAD_INS = {
     "crypt(": r"(?<![\w.])crypt\(",
     "password ": r"password (?:= *)?[ne]?(?=\\*['\"])",
 }
-_STATEMENT = r"\b(?:create|alter|grant|with|encrypted|options|login|change master)\b"
+_STATEMENT = r"\b(?:create|alter|grant|user|with|encrypted|options|login|change master)\b"
 _INSERT = r"insert\s+into\s+\S{1,100}\s*\(([^()]{1,2000})\)\s*values"
 _CELL = r"\s*+('(?:[^']|''){0,2000}+'|[^,()']{0,200}+(?:\([^()]{0,200}\))?)\s*+([,)])"
 
@@ -33,24 +33,15 @@ def _after_lead_ins(scan: Scan) -> Iterator[Span]:
             lead_in = compiled(pattern).match(folded, at)
             if not lead_in:
                 continue
-            if keyword == "password " and not compiled(_STATEMENT).search(folded, max(0, at - 200), at):
+            if keyword.endswith(" ") and not compiled(_STATEMENT).search(folded, max(0, at - 200), at):
                 continue
             # Inside a shell's single quotes, a quote is written '\'' or '"'"', and some dialects double it.
             escaped = compiled(r"""('\\''|'"'"'|'')(?=\w)(.{1,200}?)\1""").match(text, lead_in.end())
             place = escaped.span(2) if escaped else quoted_at(text, lead_in.end())
             if place is None and keyword == "identified ":  # Oracle needs no quotes.
                 bare = compiled(r"[\w#$!@%]+").match(text, lead_in.end())
-                in_statement = compiled(r"\b(?:user|grant|role)\b").search(folded, max(0, at - 100), at)
-                if (
-                    bare
-                    and in_statement
-                    and (
-                        looks_chosen(bare[0])
-                        or compiled(r"\bidentified by\b").search(text, at, at + 14) is None
-                        or text[bare.end() : bare.end() + 1] == ";"
-                    )
-                ):
-                    place = None if is_prose(bare[0]) else bare.span()
+                is_sql = text[at].isupper() or (bare and (looks_chosen(bare[0]) or text.startswith(";", bare.end())))
+                place = bare.span() if bare and is_sql and not is_prose(bare[0]) else None
             if place and not is_stand_in(value := text[slice(*place)]) and not (" " in value and is_prose(value)):
                 yield Span(*place, "password")
 

@@ -59,7 +59,7 @@ def _is_heading(scan: Scan, titles: list[str], divider: str | None, end: int) ->
     below = scan.text[end + 1 : scan.line_end(min(end + 1, len(scan.text)))]
     if len(below) > 3 and compiled(_RULER).fullmatch(below):
         return not any(map(looks_chosen, titles))
-    if len(titles) < 2 or not all(compiled(r"[A-Za-z_ -]*").fullmatch(title) for title in titles):
+    if sum(map(bool, titles)) < 2 or not all(compiled(r"[A-Za-z_ -]*").fullmatch(title) for title in titles):
         return False
     return divider in (",", "\t") or all(title.isupper() or title.istitle() for title in titles if title)
 

@@ -21,7 +21,7 @@ def find_tool_secrets(scan: Scan) -> Iterator[Span]:
     for first_word in scan.words_among(_first_words()):
         read_to = 0
         for at in scan.places(first_word):
-            if at < read_to or not begins_word(scan, at):
+            if at < read_to or not begins_word(scan, at) or scan.folded.endswith("name ", 0, at):
                 continue
             found = compiled(r"([\w.-]{1,30}?)(?:\.exe)?(?=[ \t])").match(scan.folded, at)
             if found and (rows := usages[first_word].get(found[1])):
@@ -35,6 +35,10 @@ def find_tool_secrets(scan: Scan) -> Iterator[Span]:
                         yield from cookie_values(scan.text, word.start, word.end)
     if " -p " in scan.folded:
         yield from _passwords_beside_users(scan)
+    for at in scan.places_of_any((" -u ", " --user ")):  # Many programs copy curl's user:password.
+        found = compiled(r" \S+ [\"']?[\w.@-]{1,64}:([^\s\"']{6,128})").match(scan.text, at)
+        if found and looks_chosen(found[1]) and not found[1].islower():
+            yield from Word(found[1], found.start(1)).secret()
 
 
 def _secrets_in(words: list[Word], usage: Usage, program: str, is_command: bool) -> Iterator[Span]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recorder.privacy.masking.scan import Scan, Span, compiled
-from recorder.privacy.masking.values import is_stand_in, looks_generated, looks_random
+from recorder.privacy.masking.values import is_stand_in, looks_chosen, looks_generated, looks_random
 
 _AUTHORITY = r"([^\s/?#\"'<>`\\]{0,4096})@(?=[\w\[${/(-])"
 # A password that was not percent-encoded may hold the characters that end an authority.
@@ -71,6 +71,11 @@ def _schemeless(scan: Scan) -> Iterator[Span]:
         for at in scan.places(sign):
             found = compiled(pattern).search(scan.text, max(0, at - 200), at + len(sign))
             if found and not found[1].startswith("//") and not is_stand_in(found[1]):
+                yield Span(*found.span(1), "password")
+    for at in scan.places("@"):  # user:password@host, where the password is plainly no mailbox or image tag
+        if compiled(r"@[a-z][\w-]*[.:]\w|@\d+\.\d+\.\d+\.").match(scan.text, at) and scan.text[at + 1 : at + 4] != "sha":
+            found = compiled(r"(?<![\w./-])(?!mailto)\w+:([^\s\"':/@]{6,64})$").search(scan.text, max(0, at - 100), at)
+            if found and looks_chosen(found[1]) and not found[1].islower() and not is_stand_in(found[1]):
                 yield Span(*found.span(1), "password")
     for at in scan.places("jdbc:oracle:"):
         found = compiled(r"(?i)jdbc:oracle:\w{1,8}:\w{1,64}/([^\s@]{1,128})@").match(scan.text, at)

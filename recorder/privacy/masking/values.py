@@ -18,6 +18,8 @@ _REFERENCE = (
     r"|(?:op|vault|ref\+\w+|secretsmanager|sm)://.*|(?:env|file|fd|arn|keyring):.*|ENC[\[(].*"
 )
 _HIDDEN = r"[\w-]{0,12}(?:\*{3,}+|•{3,}+|[xX]{4,}+|\.{3}|…)[\w*.-]{0,6}|[^A-Za-z0-9\x80-\U0010ffff]*+"
+# A version, a colour, or the start of a regular expression that searches for secrets.
+_NOTATION = r"[\^~<>=v]*\d+(?:\.[\dx*]+)+(?:[-+ ].*)?|#[0-9a-fA-F]{6}|(?:\\?\()?(?:\.[*+]|\[\^|\\[KSsw][*+]?\W).*"
 _PATH = (
     r"(?:~|\.{1,2}|\$\w+|\$\{\w+\})/\S*|[A-Za-z]:\\.*|/(?:[a-z_.][\w.@-]*+/?)"
     r"|/(?:home|Users|root|etc|run|var|tmp|usr|opt|srv|mnt|dev|proc|app|data|private|Volumes|[a-z._-]+)/[\w.@ /-]*"
@@ -25,10 +27,12 @@ _PATH = (
 )
 _IDENTIFIER = r"(?:[A-Za-z_][a-z_]*+(?:\d{1,3}(?![a-z]))?+)++"
 _EXPRESSION = rf"[&*!@(\[]{{0,2}}{_IDENTIFIER}(?:(?:\??\.|::|->){_IDENTIFIER})*+(?:[!?]?[(\[<].*)?"
+_CALL = r"[a-z_][\w.:]*+(?:\(.*[(\[,)]|\(|\[.*\])"
 _PROSE = word_set(
     """the a an is are was were be been not no of to for in on or and with from by as at if it this that must should can
     cannot could will may has have does do you your please when required invalid incorrect expired missing failed
-    error denied found too using used use only optional str string such unable unknown wrong empty try again"""
+    error denied found too using used use only optional str string such unable unknown wrong empty try again
+    successfully updated changed unchanged"""
 )
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _LONGEST_JUDGED = 400
@@ -55,7 +59,7 @@ def is_stand_in(value: str) -> bool:
         return value.startswith(("$(", "${"))
     if value.lower().rstrip(".,") in _SETTINGS or value in ("0", "1", "-1"):
         return True
-    if compiled(f"(?s){MARKER}|{_REFERENCE}|{_HIDDEN}").fullmatch(value):
+    if compiled(f"(?s){MARKER}|{_REFERENCE}|{_HIDDEN}|{_NOTATION}").fullmatch(value):
         return True
     words = compiled(r"[-_ :]").split(value.lower())
     if value.isupper() and _PLACEHOLDER_WORDS.issuperset(words):
@@ -72,7 +76,7 @@ def is_path(value: str) -> bool:
 def is_expression(value: str) -> bool:
     """Whether it reads as code: ``settings.password``, ``getenv(...)``, ``Option<String>``."""
     start = value[:_LONGEST_JUDGED]
-    if not compiled(r"[.(\[<]|::|->").search(start) or not compiled(_EXPRESSION).fullmatch(start):
+    if not compiled(r"[.(\[<]|::|->").search(start) or not compiled(f"{_EXPRESSION}|{_CALL}").fullmatch(start):
         return False
     names = compiled(r"\w+").findall(compiled(r"[(\[<]").split(start.lstrip("(["))[0])
     return not any(map(looks_random, names))
@@ -104,6 +108,8 @@ def looks_generated(value: str) -> bool:
     sample = value[:_LONGEST_JUDGED]
     if len(sample) < 16 or not compiled(r"(?:base64:)?[\w+/=.~%|!@#$^&*-]+").fullmatch(sample) or is_path(sample):
         return False
+    if compiled(r"[\w/.-]+\.[a-z]{2,4}|[A-Z]+\d*(?:_[A-Z]+\d*)+").fullmatch(sample):
+        return False
     if compiled(r"(?:[A-Za-z][a-z0-9]+[-/.]){2,}[0-9a-f]+(?:\.\w+)?").fullmatch(sample):
         return bool(compiled(UUID).fullmatch(sample))
     if compiled(r"[a-z0-9]{20,}|[A-Z0-9]{16,}").fullmatch(sample):
@@ -115,7 +121,7 @@ def looks_chosen(value: str) -> bool:
     """Whether it is the kind of password that people are made to pick: letters with digits or symbols."""
     if not 6 <= len(value) <= 128 or " " in value or is_path(value) or is_expression(value):
         return False
-    return bool(compiled(r"[A-Za-z]{3}").search(value) and compiled(r"[\d!@#$%^&*]").search(value))
+    return bool(compiled(r"[A-Za-z]{3}").search(value) and compiled(r"[\d!@#$%^&]|\w\*\w").search(value))
 
 
 def _lacks_vowels(value: str) -> bool:

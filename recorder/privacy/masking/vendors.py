@@ -13,7 +13,7 @@ _DISTINCTIVE_PREFIX = 4
 
 # Vendors not in the table follow the same habit: a few short words, then the random part.
 _UNLISTED = r"((?:[A-Za-z][A-Za-z0-9]{0,11}[_-]){1,3})([A-Za-z0-9]{20,}+)(?![+/=]|\.[a-z]{1,5}\b)[\w-]*+"
-_TOKEN_WORDS = word_set("live prod test pat sk rk ak key api apikey token tok secret sec auth access oauth pw")
+_TOKEN_WORDS = word_set("live prod test pat sk rk ak key api apikey token tok secret auth access oauth pw")
 _DIGEST_WORDS = word_set("sha1 sha256 sha384 sha512 md5 pk pub public phc price cs acct chatcmpl msg req toolu call")
 
 
@@ -38,7 +38,7 @@ def find_vendor_tokens(scan: Scan) -> Iterator[Span]:
 
 def _has_random_part(run: str) -> bool:
     """Most long runs are paths and flags, made of short lower-case words."""
-    return bool(compiled(r"[A-Za-z0-9]{12}|[A-Z][a-z]?[A-Z0-9]").search(run))
+    return bool(compiled(r"[A-Za-z0-9]{12}|[A-Za-z0-9][A-Z]|[A-Za-z]\d+[a-z]").search(run))
 
 
 def _tokens_in(run: str, scan: Scan) -> Iterator[Span]:
@@ -107,7 +107,7 @@ def _is_unlisted_token(prefix: str, body: str) -> bool:
     mixed_case = not body.islower() and not body.isupper() and any(map(str.isdigit, body))
     if not mixed_case:
         return len(body) >= 32 and prefix.endswith("_") and words[-1] in ("live", "pat", "sk", "apikey", "secret")
-    return not _TOKEN_WORDS.isdisjoint(words) or (len(body) >= 32 and prefix.islower() and prefix.endswith("_"))
+    return (not _TOKEN_WORDS.isdisjoint(words) and (len(body) >= 32 or not prefix.isupper())) or (len(body) >= 32 and prefix.islower() and prefix.endswith("_"))
 
 
 @cache
