@@ -46,7 +46,8 @@ _REPLS = _table(
         "python pypy py": Prompt("cmWX", "-c -m -h -V", forced="-i"),
         "ipython bpython ptpython ptipython": Prompt("cm", "-c -m -h -V", forced="-i"),
         "node nodejs ts-node tsx": Prompt("epr", "-e -p -v -h --eval --print --test --run", forced="-i"),
-        "irb pry ruby perl lua luajit julia r radian octave racket guile sbcl clj clojure scala kotlin groovysh jshell "
+        "ruby perl": Prompt("eEIr", "-e -E -v -V -h"),
+        "irb pry lua luajit julia r radian octave racket guile sbcl clj clojure scala kotlin groovysh jshell "
         "tclsh ocaml utop deno evcxr gore psysh swift gnuplot bc dc": Prompt(
             "eEIr", "-e -E -f -v -h -M -X -T --eval --script", forced="-i"
         ),
@@ -86,13 +87,13 @@ _REPLAY_SUBCOMMANDS = {
     "play cat": "asciinema",
 }
 _REPLAYS = frozenset(
-    {"history", "fc", "r", "jobs", "atuin", "mcfly", "hstr", "hh", "hishtory", "histdb", "omz_history"}
+    {"history", "fc", "jobs", "atuin", "mcfly", "hstr", "hh", "hishtory", "histdb", "omz_history"}
     | {"scriptreplay", "ttyplay", "pbpaste", "wl-paste", "lastcomm"}
 )
 _SHELL_WITHOUT_A_COMMAND = frozenset(
     {"su", "runuser", "run0", "pkexec", "sg", "newgrp", "login", "chroot", "nsenter", "unshare", "script", "nix-shell"}
     | {"firejail", "fakeroot", "wsl", "ssh-agent", "vagrant ssh", "gcloud compute ssh", "fly ssh console"}
-    | {"mosh", "et", "telnet", "rlogin", "rsh", "minicom", "picocom", "aws-vault", "sudoedit"}
+    | {"mosh", "et", "telnet", "rlogin", "rsh", "minicom", "picocom"}
 )
 _MULTIPLEXERS = _table(
     {
@@ -121,7 +122,7 @@ def why_no_output(run: Run, repl_output: bool) -> str | None:
     """The rule that keeps this program's output out, if there is one."""
     program = run.name.partition(" ")[0]
     family = _VERSION.sub("", program) or program
-    if family in _REPLAYS or _has_subcommand(program, run.own, _REPLAY) or _pastes(program, run.own):
+    if _replays(run, program):
         return f"{program} replays history or the screen"
     if "--help" in run.own or "--version" in run.own:
         return None
@@ -131,13 +132,20 @@ def why_no_output(run: Run, repl_output: bool) -> str | None:
         return None if _letters(run.own) & {"d", "V"} and "tmux a" not in run.name else "tmux shows other terminals"
     if family in _MULTIPLEXERS and _prompts(run.argv, _MULTIPLEXERS[family]):
         return f"{program} shows other terminals"
-    if not run.from_keyboard:
+    if run.input is not None:
         return None
     if _opens_shell(run, program) and not (repl_output and any(map(_CONTAINER.match, run.inside))):
         return f"{program} opens another shell"
     if not repl_output and (_is_repl(run, family) or _attaches_to_container(run)):
         return f"{program} is interactive; the setting repl_output keeps its output"
     return None
+
+
+def _replays(run: Run, program: str) -> bool:
+    if program in ("xclip", "xsel"):  # The clipboard holds what was copied from the screen, or by `pass -c`.
+        return "o" in _letters(run.own) or "--output" in run.own
+    # zsh's r runs an earlier line again; R is a language.
+    return program in _REPLAYS or run.argv[0] == "r" or _has_subcommand(program, run.own, _REPLAY)
 
 
 def _opens_shell(run: Run, program: str) -> bool:
@@ -150,7 +158,7 @@ def _opens_shell(run: Run, program: str) -> bool:
         greeting_only = "T" in letters and any(word.startswith("git@") for word in run.own)
         return "t" in letters or not (run.wraps or greeting_only or letters & set("NVGQOW"))
     if run.name in _SHELL_WITHOUT_A_COMMAND:
-        return not run.wraps and "--command" not in run.own
+        return not (run.wraps or run.argv[0].startswith("./"))
     return not run.wraps and _has_subcommand(program, run.own, _OPEN_A_SHELL)
 
 
@@ -197,11 +205,6 @@ def _prompts(argv: Sequence[str], prompt: Prompt) -> bool:
 
 def _has_subcommand(program: str, arguments: Sequence[str], table: dict[str, set[str]]) -> bool:
     return program in table and not table[program].isdisjoint(arguments[:6])
-
-
-def _pastes(program: str, arguments: Sequence[str]) -> bool:
-    """The clipboard holds what was copied from the screen, or by ``pass -c``."""
-    return program in ("xclip", "xsel") and ("o" in _letters(arguments) or "--output" in arguments)
 
 
 def _letters(arguments: Sequence[str]) -> set[str]:

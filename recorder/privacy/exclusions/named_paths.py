@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
+from stat import S_ISLNK
 
 from recorder.privacy.exclusions.trace import Run, Trace
 from recorder.privacy.shell_line.expansion import UNKNOWN
@@ -27,21 +28,22 @@ _TEXT_OPTION = re.compile(r"-[a-z]?m|--(?:message|title|body|description|notes|s
 
 
 def named_paths(trace: Trace, cwd: str | None, landmarks: Sequence[str]) -> set[str]:
-    """A glob matches the ``landmarks`` and their parents even if they do not exist, or are too far down to be listed."""
+    """A glob matches the ``landmarks`` and their parents even if they are gone, or too far down to be listed."""
     paths = _Paths(trace, landmarks)
     paths.add(cwd or "", ())
     for run in trace.runs:
         folders = folders_of(run.name, run.own, run.folders)
         if "/" in run.argv[0]:
             paths.add(run.argv[0], folders)
+        if INTERPRETER.match(run.name):  # Code finds the home directory in ways of its own.
+            paths.add_pieces(" ".join(code for code in (*run.own, run.input or "") if "(" in code), (*folders, UNKNOWN))
         prose = None
         for word in run.own:
             paths.add(word, folders)
             if _MAY_HOLD_A_PATH.search(word):
                 prose = _prose(run) if prose is None else prose
                 if word not in prose:
-                    # Code finds the home directory in ways of its own.
-                    paths.add_pieces(word, (*folders, UNKNOWN) if INTERPRETER.match(run.name) else folders)
+                    paths.add_pieces(word, folders)
     for text, folders, is_glob in trace.named:
         if is_glob:
             paths.add_matches(text, folders)
@@ -83,11 +85,13 @@ class _Paths:
         word = word[:MAX_PATH_LENGTH]
         for folder in ("",) if word[0] == "/" else folders:
             path = f"{folder}/{word}" if folder else word
-            normal = os.path.normpath(path) if "/." in path or "//" in path else path
-            self.found.add(normal.replace("//", "/"))
+            normal = os.path.normpath(path).replace("//", "/") if "/." in path or "//" in path else path
+            self.found.add(normal)
             # Most words are no file at all, which one system call shows.
-            if path[0] == "/" and _exists(f"{folder}/{word.lstrip('/').partition('/')[0]}"):
-                self.found.update(resolved(each) for each in {path, normal})
+            if path[0] == "/" and _exists(f"{folder}/{word.partition('/')[0]}"):
+                self.found.add(resolved(path))
+                if "/.." in path:  # cd takes .. before it follows links.
+                    self.found.add(resolved(normal))
 
     def add_pieces(self, text: str, folders: Sequence[str]) -> None:
         """Paths within a word: ``--key=PATH``, ``-iPATH``, ``host:PATH``, ``open("PATH")``."""
@@ -131,10 +135,19 @@ class _Paths:
 
 
 def resolved(path: str) -> str:
+    """``realpath``, at a fifth of its cost for a path without links."""
+    end = 0
     try:
-        return os.path.realpath(path)
+        while end >= 0:
+            end = path.find("/", end + 1)
+            step = path[:end] if end > 0 else path
+            if not _exists(step):
+                break
+            if S_ISLNK(os.lstat(step).st_mode):
+                return os.path.realpath(path)
     except (OSError, ValueError):
-        return path
+        pass
+    return os.path.normpath(path)
 
 
 def _exists(path: str) -> bool:

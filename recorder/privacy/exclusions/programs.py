@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 
 from recorder.privacy.exclusions.named_paths import resolved
 from recorder.privacy.exclusions.verdict import ShellState
@@ -27,6 +28,8 @@ class Programs:
     def excluding(self, program: str, arguments: Iterable[str]) -> str | None:
         """The entry that this call matches."""
         name = program_name(program)
+        if ("?" in name or "*" in name or "]" in name) and name.strip("*?"):
+            name = next((known for known in self._entries if fnmatchcase(known, name[:255])), name)
         name = _OTHER_NAMES.get(name, name)
         for words in self._entries.get(name, ()):
             remaining = iter(arguments)

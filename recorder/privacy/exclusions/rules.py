@@ -96,7 +96,7 @@ class Exclusions:
 
     def _withholding(self, trace: Trace, paths: set[str]) -> str | None:
         if not trace.complete:
-            return "is too long or too deeply nested to follow"
+            return "cannot be followed to its end"
         for run in trace.runs:
             if rule := why_no_output(run, self._settings.repl_output):
                 return rule

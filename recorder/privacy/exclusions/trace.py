@@ -11,7 +11,7 @@ from shlex import quote
 from typing import NamedTuple
 
 from recorder.privacy.exclusions.verdict import ShellState
-from recorder.privacy.shell_line.expansion import UNKNOWN, Scope, may_glob
+from recorder.privacy.shell_line.expansion import UNKNOWN, Scope, TooMuchWork, may_glob
 from recorder.privacy.shell_line.folders import FolderTracker
 from recorder.privacy.shell_line.options import program_name
 from recorder.privacy.shell_line.parse import parse_line
@@ -20,10 +20,7 @@ from recorder.privacy.shell_line.syntax import Line, Part, SimpleCommand, Word
 from recorder.privacy.shell_line.wrappers import SHELLS, Wrapped, subcommand, wrapped
 
 MAX_DEPTH = 50
-MAX_WORK = 2_000_000
-"""In characters looked at, with each command counting as _COMMAND_WORK more."""
 
-_COMMAND_WORK = 300
 _RUNS_IN_A_COMMENT = re.compile(r"[;&|`]|\$\(")
 _COMMAND_VARIABLE = re.compile(r"(?:COMMAND|CMD|PAGER|EDITOR|ASKPASS)$")
 _SKIP_DEFINITIONS = ("command", "builtin")
@@ -39,7 +36,8 @@ class Run(NamedTuple):
     own: Sequence[str]
     """Its arguments, less the command that it wraps."""
     folders: Sequence[str]
-    from_keyboard: bool
+    input: str | None
+    """The text on its standard input; None for the keyboard."""
     wraps: bool = False
     inside: tuple[str, ...] = ()
     """The wrappers around it."""
@@ -55,15 +53,10 @@ class Named(NamedTuple):
 
 class _Context(NamedTuple):
     input: str | None = None
-    """The text on standard input; None for the keyboard."""
     inside: tuple[str, ...] = ()
     expanding: tuple[str, ...] = ()
     """The aliases and functions under way, which do not expand again."""
     depth: int = 0
-
-
-class _TooMuch(Exception):
-    pass
 
 
 _parse_definition = lru_cache(maxsize=256)(parse_line)
@@ -85,19 +78,18 @@ class Trace:
         self._aliases: dict[str, str] = {}
         self._functions: dict[str, Sequence[SimpleCommand]] = {}
         self._calls: set[tuple[object, ...]] = set()
-        self._work = 0
         try:
             parsed = parse_line(line)
             self._line(parsed, line, _Context())
             for comment in parsed.comments:  # At a zsh prompt, # starts a comment only if the user has asked for that.
                 if _RUNS_IN_A_COMMENT.search(comment):
                     self._script(f": {comment.replace('#', ' ')}", _Context())
-        except (_TooMuch, RecursionError):
+        except (TooMuchWork, RecursionError):
             self.complete = False
             self.unread.append(line)
 
     def _script(self, text: str, context: _Context) -> None:
-        self._spend(len(text) * 4, context)
+        self._spend(len(text) * 8, context)
         self._line(parse_line(text), text, context)
 
     def _line(self, line: Line, text: str, context: _Context) -> None:
@@ -106,17 +98,19 @@ class Trace:
             self.complete &= bool(line.commands)
         self._sequence(line.commands, context)
 
-    def _spend(self, work: int, context: _Context) -> None:
-        self._work += work + _COMMAND_WORK
-        if self._work > MAX_WORK or context.depth > MAX_DEPTH:
-            raise _TooMuch
+    def _spend(self, characters: int, context: _Context) -> None:
+        self.scope.spend(characters)
+        if context.depth > MAX_DEPTH:
+            raise TooMuchWork
 
     def _sequence(self, commands: Sequence[SimpleCommand], outer: _Context) -> None:
         outer = context = _Context(outer.input, outer.inside, outer.expanding, outer.depth + 1)
+        before = "" if outer.depth == 1 else ";"
         for command in commands:
-            self._folders.before_command(command.then, certain=command is commands[0] and outer.depth == 1)
+            self._spend(0, outer)
+            self._folders.before_command(before, command.then)
             self._command(command, context)
-            self._folders.after_command(command.then)
+            self._folders.after_command(before := command.then)
             self.background |= command.then == "&"
             if command.then != "|":
                 context = outer
@@ -205,14 +199,14 @@ class Trace:
     def _run(self, argv: Sequence[str], context: _Context) -> None:
         if not argv or not argv[0]:
             return
-        self._spend(sum(map(len, argv)), context)
+        self._spend(sum(map(len, argv)) + 8 * len(argv), context)
         if self._call_function(argv, context):
             return
         name, start = subcommand(argv)
         inner = wrapped(argv, name, start) or Wrapped()
         wraps = bool(inner.commands or inner.scripts)
         own = _own_arguments(argv, inner) if wraps else argv[1:]
-        self.runs.append(Run(argv, name, own, self.scope.folders, context.input is None, wraps, context.inside))
+        self.runs.append(Run(argv, name, own, self.scope.folders, context.input, wraps, context.inside))
         self._apply_builtin(argv, context)
         scripts = [*inner.scripts, *embedded_scripts(name, own, context.input)]
         if context.input and reads_script_from_input(name, argv, wraps):
@@ -276,7 +270,7 @@ class Trace:
         elif name == "alias":
             self._aliases.update(word.partition("=")[::2] for word in argv[1:] if "=" in word)
         elif name == "shift":
-            scope.arguments = [*scope.arguments, *([reading[0], *reading[2:]] for reading in scope.arguments[-1:])]
+            scope.arguments = [*scope.arguments, *([*reading[:1], *reading[2:]] for reading in scope.arguments[-1:])]
         elif name == "set" and "--" in argv:
             scope.arguments = [*scope.arguments, argv[argv.index("--") :]]
         elif name == "read" and context.input:

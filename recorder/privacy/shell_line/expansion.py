@@ -12,8 +12,10 @@ UNKNOWN = "\ufffc"
 """Stands in a value for text that only running the line would show."""
 
 MAX_VALUES = 256
-MAX_VALUE_LENGTH = 1 << 16
+MAX_WORK = 3_000_000
+"""In characters produced or looked at, with each step counting as _STEP_WORK more."""
 
+_STEP_WORK = 200
 _BREAK = "\0"  # Between the fields of one value, as in "$@".
 _NAME = re.compile(r"\$\{?(?:\([^()]*\))?[=~^]*(!?)(\w+|[@*])?")
 _SUBSCRIPT = re.compile(r"^\[[^\]]*\]")
@@ -25,16 +27,26 @@ _PRINT_THEIR_OPERANDS = frozenset({"echo", "print", "printf"})
 _PRINT_A_PATH_TO_THEIR_OPERAND = frozenset({"which", "command", "whence", "type", "where", "realpath", "readlink"})
 
 
+class TooMuchWork(Exception):
+    """A few characters can expand without end, as in ``a=$a$a; a=$a$a; ...``."""
+
+
 class Scope:
     """The variables and working directories that hold at one point of a line."""
 
     def __init__(self, variables: Mapping[str, str], home: str, folder: str) -> None:
         self._inherited = variables
         self._assigned: dict[str, Sequence[str]] = {}
+        self._work = 0
         self.home = home
         self.folders: Sequence[str] = (folder,)
         self.arguments: Sequence[Sequence[str]] = ()
         """The readings of ``$0 $1 ...``."""
+
+    def spend(self, characters: int) -> None:
+        self._work += characters + _STEP_WORK
+        if self._work > MAX_WORK:
+            raise TooMuchWork
 
     def assign(self, name: str, values: Sequence[str]) -> None:
         """Earlier values stay possible, since the assignment may stand in a branch that is not taken."""
@@ -83,8 +95,8 @@ class Scope:
         bare = "".join([part.text for part in parts if part.kind == "text" and not part.quoted])
         if "(" in bare:
             values = [_GLOB_GROUP.sub(_group_as_braces, value) for value in values]
-        if "{" in bare or "(" in bare:
-            values = _without_braces(values)
+        if "(" in bare or ("{" in bare and ("," in bare or ".." in bare)):
+            values = self._without_braces(values)
         if "~" in bare:
             values = [expanded for value in values for expanded in self.without_tilde(value)]
         return values
@@ -122,15 +134,32 @@ class Scope:
         return None
 
     def _joined(self, parts: Sequence[Part]) -> list[str]:
-        pieces: list[list[str]] = [[]]
+        if all(part.kind == "text" for part in parts):
+            return ["".join([part.text for part in parts])]
+        values = [""]
         for part in parts:
             endings = (part.text,) if part.kind == "text" else self._expanded(part)
-            if len(endings) == 1 or len(pieces) * len(endings) > MAX_VALUES or len(parts) > MAX_VALUES:
-                for piece in pieces:
-                    piece.append(_BREAK.join(endings) if len(piece) < MAX_VALUES else part.text)
-            else:
-                pieces = [[*piece, ending] for piece in pieces for ending in endings]
-        return ["".join(piece) for piece in pieces]
+            if len(values) * len(endings) > MAX_VALUES:
+                endings = (_BREAK.join(endings),)
+            self.spend(sum(map(len, values)) * len(endings) + sum(map(len, endings)) * len(values))
+            values = [value + ending for value in values for ending in endings]
+        return values
+
+    def _without_braces(self, values: list[str]) -> list[str]:
+        done: list[str] = []
+        waiting = values[::-1]
+        while waiting:
+            value = waiting.pop()
+            self.spend(len(value))
+            # Far longer than a path or a program's name, so it is data such as JSON.
+            braces = _BRACES.search(value) if len(value) < 4096 else None
+            if not braces:
+                done.append(value)
+                continue
+            inside = braces[1]
+            choices = inside.split(",") if "," in inside else [*map(chr, range(ord(inside[0]), ord(inside[-1]) + 1))]
+            waiting += [value[: braces.start()] + choice + value[braces.end() :] for choice in reversed(choices)]
+        return done
 
     def _expanded(self, part: Part) -> Sequence[str]:
         if part.kind == "arithmetic":
@@ -139,7 +168,6 @@ class Scope:
             values = ["\n".join([self.printed(command) for command in part.commands if command.then != "|"])]
         else:
             values = self._parameter(part)
-        values = [value[:MAX_VALUE_LENGTH] for value in values]
         return values if part.quoted else [_BREAK.join(value.split()) for value in values]
 
     def _parameter(self, part: Part) -> list[str]:
@@ -164,20 +192,3 @@ def may_glob(word: Word) -> bool:
 def _group_as_braces(group: re.Match[str]) -> str:
     """``(a|b)`` matches either; as a qualifier, as in ``*(.)``, it adds nothing to what comes before it."""
     return "{" + group[1].replace("|", ",") + "," + ("*" if group[0][0] == "*" else "") + "}"
-
-
-def _without_braces(values: list[str]) -> list[str]:
-    done: list[str] = []
-    waiting = values[::-1]
-    for _ in range(MAX_VALUES * 4):
-        if not waiting:
-            break
-        value = waiting.pop()
-        braces = _BRACES.search(value) if len(value) < 4096 else None
-        if not braces:
-            done.append(value)
-            continue
-        inside = braces[1]
-        choices = inside.split(",") if "," in inside else list(map(chr, range(ord(inside[0]), ord(inside[-1]) + 1)))
-        waiting += [value[: braces.start()] + choice + value[braces.end() :] for choice in choices[MAX_VALUES::-1]]
-    return done + waiting[:MAX_VALUES]

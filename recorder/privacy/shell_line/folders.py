@@ -13,18 +13,17 @@ _START_IN_A_HOME = frozenset({"ssh", "autossh", "mosh", "su", "runuser", "scp", 
 
 
 class FolderTracker:
-    """Keeps ``scope.folders``. A ``cd`` may fail or be skipped, so the old directory stays possible, but after ``&&``."""
+    """Keeps ``scope.folders``. A ``cd`` may fail, so the old directory stays possible, except after ``&&``."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._visited: Sequence[str] = ()
         self._if_cd_failed: Sequence[str] = ()
-        self._then = ""
-        self._certain = False
+        self._before = self._then = ""
 
-    def before_command(self, then: str, certain: bool) -> None:
-        """``certain`` says that the command runs whatever happens."""
-        self._then, self._certain = then, certain
+    def before_command(self, before: str, then: str) -> None:
+        """The operators on either side of the command. Nothing is before the first, which surely runs."""
+        self._before, self._then = before, then
 
     def after_command(self, then: str) -> None:
         if self._if_cd_failed and then not in ("&&", "|"):
@@ -59,10 +58,11 @@ class FolderTracker:
             searched = [folder for path in scope.lookup("CDPATH") for folder in path.split(":") if folder]
             targets = operands[:MAX_FOLDERS] or scope.lookup("HOME")
             new = _merged([os.path.join(folder, target) for folder in (*old, *searched) for target in targets])
+        scope.spend(sum(map(len, new)) * 8)
         self._visited = _merged(old, self._visited)
-        if self._then == "&&":
+        if self._then == "&&" and self._before not in ("||", "|"):
             scope.folders, self._if_cd_failed = new, _merged(old, self._if_cd_failed)
-        elif self._certain and self._then == ";" and os.path.isdir(new[0]):
+        elif not self._before and self._then == ";" and os.path.isdir(new[0]):
             scope.folders = new
         else:
             scope.folders = _merged(new, old)

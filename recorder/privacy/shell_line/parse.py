@@ -197,6 +197,7 @@ class _Parser(WordReader):
         elif keyword:
             self._keyword(keyword, draft, found, open_keywords)
         else:
+            self.understood &= not token[0].lstrip().startswith("{")  # zsh needs no space in `{command}`.
             self._argument(token, draft)
             if len(draft.words) == 1 and _EMPTY_PARENTHESES.match(self.text, self.at):
                 draft.defines = draft.words.pop().text
@@ -310,9 +311,9 @@ class _Parser(WordReader):
         if token.lastgroup in ("operator", "redirection", "comment", "end"):
             self.understood, self.at = False, token.start()
             return
-        if operator in ("<<", "<<-"):
-            self._here_documents.append((draft.redirections, len(draft.redirections)))
         draft.redirections.append(Redirection(operator, self._word_of(token)))
+        if operator in ("<<", "<<-"):
+            self._here_documents.append((draft.redirections, len(draft.redirections) - 1))
 
     def _read_here_documents(self) -> None:
         """Replace each waiting delimiter by the text that it ends."""

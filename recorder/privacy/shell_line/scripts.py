@@ -27,7 +27,7 @@ def reads_script_from_input(name: str, argv: Sequence[str], wraps: bool) -> bool
 
 def embedded_scripts(name: str, arguments: Sequence[str], input_text: str | None) -> list[str]:
     """As in ``--password-command 'pass show x'``, or ``os.system("gpg -d")`` in code on the line."""
-    scripts = []
+    scripts: list[str] = []
     for at, word in enumerate(arguments):
         if word.startswith("--") and (option := _COMMAND_OPTION.match(word)) and name not in _SQL_CLIENTS:
             scripts += [option[1]] if option[1] else arguments[at + 1 : at + 2]
