@@ -16,7 +16,9 @@ from recorder.store.erasing import erase, files_holding, scrub
 from recorder.store.forget_plan import Plan, Selection, plan_for, plan_for_ids
 from recorder.store.history import commands_by_id
 from recorder.store.location import set_aside_databases
+from recorder.store.memories import memory_file
 from recorder.store.sessions import get_session
+from recorder.transfer.sync.membership import remotes_holding
 
 PREVIEWED = 10
 _NOUNS = {"memories": "memory", "note_lines": "note line", "agent_records": "agent record"}
@@ -67,6 +69,12 @@ def forget_command(
         )
         plan = plan_for_ids(store, ids) if ids else plan_for(store, wanted)
         summary = _summary(plan)
+        files = [*filter(None, (memory_file(store, memory.id) for memory in plan.memories)), *plan.page_lines]
+        for workspace in remotes_holding(store.paths, files):
+            notice(
+                f"hark: a copy remains in the git history of {workspace.remote}. `hark sync` deletes it from the "
+                "newest version, for everyone; only rewriting that history removes it."
+            )
         if not as_json:
             _preview(store, plan)
         if summary and not dry_run:
@@ -91,8 +99,9 @@ def _preview(store: Store, plan: Plan) -> None:
     shown = sorted(commands_by_id(store, plan.commands[-PREVIEWED:]).values(), key=lambda command: command.started_at)
     table(command_rows(store, shown, with_project=True), right={3})
     show_memories(store, plan.memories[:PREVIEWED], with_project=True)
-    lines = [[Styled(file.name, "dim"), line] for file, lines in plan.page_lines.items() for line in lines]
-    table([*lines[:PREVIEWED], *([Styled("task", "dim"), task.title] for task in plan.tasks[:PREVIEWED])])
+    lines = [(file.name, line) for file, lines in plan.page_lines.items() for line in lines]
+    tasks = [("task", task.title) for task in plan.tasks]
+    table([[Styled(place, "dim"), text] for place, text in lines[:PREVIEWED] + tasks[:PREVIEWED]])
     if max(len(plan.commands), len(plan.memories), len(lines), len(plan.tasks)) > PREVIEWED:
         say(Styled(f"(at most {PREVIEWED} of each kind are shown)", "dim"))
 
@@ -103,5 +112,7 @@ def _report_what_remains(store: Store, plan: Plan, wanted: Selection) -> None:
     if wanted.text and wanted == Selection(text=wanted.text):
         for file in files_holding(paths, wanted.text):
             notice(f"hark: the text still stands in {file}")
+        if not plan.memories and any(paths.sync.glob("*.json")):
+            notice("hark: if a synced memory once held this text, a copy remains in its remote's git history")
     elif set_aside_databases(paths) and plan.commands:
         notice(f"hark: a damaged database that was set aside in {paths.data} may hold a copy; remove it by hand")

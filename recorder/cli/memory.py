@@ -7,7 +7,7 @@ import click
 
 from recorder import clock
 from recorder.cli import rendering
-from recorder.cli.rendering import project_option, reading, scope_of
+from recorder.cli.rendering import project_option, reading, scope_of, workspace_option
 from recorder.cli.saving import agent_option, author, given_text, place_text, saving, target_project
 from recorder.cli.screen import Styled, all_option, counted, json_option, notice, print_json, say, table
 from recorder.recall.documents import memory_document
@@ -16,6 +16,7 @@ from recorder.records import GLOBAL, SAVED_TYPES, Memory, MemoryState, short_id
 from recorder.store.database import Store
 from recorder.store.history import commands_by_id
 from recorder.store.memories import MemoryFilter, file_faults, find_memories, get_memory, memory_file
+from recorder.store.workspaces import get_workspace
 
 if TYPE_CHECKING:
     from recorder.store.saving import Saver
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 @agent_option
 @click.option("--global", "is_global", is_flag=True, help="Make it part of every project's context.")
 @project_option
+@workspace_option
 @json_option
 def remember_command(
     text: tuple[str, ...],
@@ -38,6 +40,7 @@ def remember_command(
     agent: str | None,
     is_global: bool,
     project: str | None,
+    workspace: str | None,
     as_json: bool,
 ) -> None:
     """Save something that should not have to be explained again. TEXT may be - for standard input.
@@ -57,7 +60,7 @@ def remember_command(
             author=author(agent),
             pinned=pin,
         )
-        memory = saver.remember(draft)
+        memory = saver.remember(draft, workspace)
         if as_json:
             print_json(memory_document(store, memory))
             return
@@ -81,6 +84,7 @@ def memory_command() -> None:
 @memory_command.command("list")
 @all_option
 @project_option
+@click.option("--workspace", metavar="NAME", help="Only this workspace.")
 @click.option("--type", "kind", metavar="TYPE", help="Only this type.")
 @click.option("--topic", help="Only this topic.")
 @click.option("--pinned", is_flag=True, help="Only pinned ones.")
@@ -91,6 +95,7 @@ def memory_command() -> None:
 def list_memories(
     everywhere: bool,
     project: str | None,
+    workspace: str | None,
     kind: str | None,
     topic: str | None,
     pinned: bool,
@@ -111,6 +116,7 @@ def list_memories(
         project_id = scope_of(store, project, everywhere)
         wanted = MemoryFilter(
             projects=None if project_id is None else (project_id, GLOBAL),
+            workspace=workspace and get_workspace(store.paths, workspace).name,
             type=kind and kind.lower(),
             topic=topic,
             pinned=pinned or None,
@@ -171,6 +177,22 @@ def edit(memory_id: str, text: tuple[str, ...]) -> None:
     with saving() as (_, saver):
         edited = given_text(text) if text else edit_text(saver.editable_text(memory_id), ".md")
         say("Nothing changed." if edited is None else f"Saved {saver.rewrite(memory_id, edited).id}")
+
+
+@memory_command.command("share")
+@click.argument("memory_id", metavar="ID")
+@workspace_option
+def share(memory_id: str, workspace: str | None) -> None:
+    """Move a personal memory, such as a fix with its error and diff, to its project's team workspace.
+
+    \b
+    Examples:
+      hark memory share 7k2m9x4q
+    """
+    with saving() as (store, saver):
+        memory = saver.share(memory_id, workspace)
+        _show_body(store, memory)
+        say(f"\nAll of this is now in the workspace {memory.workspace}. `hark sync` sends it.")
 
 
 def _change_command(name: str, done: str, summary: str, change: Callable[["Saver", str], Memory]) -> None:

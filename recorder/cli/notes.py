@@ -2,14 +2,14 @@
 
 import click
 
-from recorder.cli.rendering import project_option, reading
+from recorder.cli.rendering import project_option, reading, workspace_option
 from recorder.cli.saving import agent_option, author, given_text, place_text, saving, target_project
 from recorder.cli.screen import Styled, json_option, notice, print_json, say
 from recorder.errors import HarkError
 from recorder.recall.documents import memory_document
 from recorder.recall.handoff import Draft, draft_handoff
 from recorder.recall.scope import chosen_project, current_session
-from recorder.records import Memory
+from recorder.records import PERSONAL, Memory
 from recorder.store.note_pages import pages_for, read_page, replace_page
 
 
@@ -18,7 +18,10 @@ from recorder.store.note_pages import pages_for, read_page, replace_page
 @click.option("--agent", metavar="NAME", help="That agent's working notes, instead of the project's page.")
 @click.option("--edit", is_flag=True, help="Open the page in your editor. Strike a line through (~~so~~) to retire it.")
 @project_option
-def note_command(text: tuple[str, ...], agent: str | None, edit: bool, project: str | None) -> None:
+@workspace_option
+def note_command(
+    text: tuple[str, ...], agent: str | None, edit: bool, project: str | None, workspace: str | None
+) -> None:
     """Add a dated line to this project's note page. Without TEXT, print the page.
 
     \b
@@ -27,18 +30,19 @@ def note_command(text: tuple[str, ...], agent: str | None, edit: bool, project: 
       hark note --agent codex "Half way through cart.py"
     """
     if not text and not edit:
-        _print_pages(project, agent)
+        _print_pages(project, agent, workspace)
         return
     with saving() as (store, saver):
         target = target_project(store, saver, project)
-        page = f"{agent}'s working notes for {target.name}" if agent else f"the page of {target.name}"
+        place = place_text(store, target.id, workspace or target.workspace)
+        page = f"{agent}'s working notes for {target.name}" if agent else f"the page of {place}"
         if text:
-            saver.note(target, given_text(text), agent)
+            saver.note(target, given_text(text), agent, workspace)
             say(f"Added to {page}")
         if edit:
             from recorder.cli.editor import edit_text
 
-            file = saver.page_file(target, agent)
+            file = saver.page_file(target, agent, workspace)
             original = read_page(file)
             edited = edit_text(original, ".md")
             if edited is not None:
@@ -52,9 +56,16 @@ def note_command(text: tuple[str, ...], agent: str | None, edit: bool, project: 
 @agent_option
 @click.option("--edit", is_flag=True, help="Open it in your editor before saving.")
 @project_option
+@workspace_option
 @json_option
 def handoff_command(
-    text: tuple[str, ...], audience: str | None, agent: str | None, edit: bool, project: str | None, as_json: bool
+    text: tuple[str, ...],
+    audience: str | None,
+    agent: str | None,
+    edit: bool,
+    project: str | None,
+    workspace: str | None,
+    as_json: bool,
 ) -> None:
     """Save goals, decisions and state for the next agent, whose context will open with them.
 
@@ -76,7 +87,9 @@ def handoff_command(
         elif not text and not draft.text:
             raise HarkError(f"nothing is recorded in {target.name} to draft a handoff from; give its text")
         handoff = Memory(draft.text, type="handoff", project=target.id, session=session, sources=draft.sources)
-        saved = saver.remember(handoff._replace(author=author(agent), audience=audience))
+        # A draft quotes commands and errors, which reach a team only when the user says so.
+        workspace = workspace or (None if text else PERSONAL)
+        saved = saver.remember(handoff._replace(author=author(agent), audience=audience), workspace)
         if as_json:
             print_json(memory_document(store, saved))
             return
@@ -86,10 +99,10 @@ def handoff_command(
         say("Saved handoff ", Styled(saved.id, "yellow"), f" for {saved.audience or 'the next agent'} to {place}")
 
 
-def _print_pages(project: str | None, agent: str | None) -> None:
+def _print_pages(project: str | None, agent: str | None, workspace: str | None) -> None:
     with reading() as store:
         pages = pages_for(store, chosen_project(store, project).id, agent)
-        wanted = [page for page in pages if bool(page.audience) == bool(agent)]
+        wanted = [page for page in pages if bool(page.audience) == bool(agent) and workspace in (None, page.workspace)]
         for page in wanted:
             say(page.text)
         if not wanted:

@@ -3,16 +3,15 @@
 import click
 
 from recorder.capture.modes import current_terminal, update_terminal
-from recorder.cli.rendering import reading
-from recorder.cli.saving import saving, target_project
+from recorder.cli.rendering import reading, show_memories
+from recorder.cli.saving import place_text, saving, target_project
 from recorder.cli.screen import Cell, Styled, confirm, counted, json_option, notice, print_json, say, table, yes_option
 from recorder.errors import HarkError
 from recorder.recall.projects import Overview, has_content, overview, overviews
 from recorder.recall.scope import current_project, working_directory
-from recorder.records import GLOBAL, PERSONAL, Project, short_id
+from recorder.records import PERSONAL, Project, short_id
+from recorder.store import linking
 from recorder.store.database import Store
-from recorder.store.linking import link_folder, unlink_folder, unlink_terminal
-from recorder.store.memories import ANY_STATE, MemoryFilter, find_memories
 
 
 @click.group("project", invoke_without_command=True)
@@ -75,45 +74,52 @@ def list_projects(as_json: bool) -> None:
 @project_command.command("link")
 @click.argument("name")
 @click.option("--folder", is_flag=True, help="Link this folder for good, not only this terminal.")
-@click.option("--move", is_flag=True, help="Take the current project's memories along.")
+@click.option("--workspace", metavar="NAME", help="Save the project's new memories there. Implies --folder.")
+@click.option("--move", is_flag=True, help="Take the current project's memories along, after showing them.")
 @yes_option
-def link(name: str, folder: bool, move: bool, yes: bool) -> None:
+def link(name: str, folder: bool, workspace: str | None, move: bool, yes: bool) -> None:
     """Make this terminal, or this folder, part of the project NAME, which is created if it is new.
 
     \b
     Examples:
       hark project link platform
       hark project link platform --folder --move
+      hark project link shop --workspace team
     """
+    folder = folder or workspace is not None
     with saving() as (store, saver):
         if not folder and current_terminal(store.paths) is None:
             raise HarkError("this terminal has not loaded hark's hook, so it cannot be linked; pass --folder")
         old = target_project(store, saver, None)
         cleared = saver.gate.text(" ".join(name.split()))
-        if cleared.value in ("", GLOBAL):
-            raise HarkError(f"a project cannot be called {cleared.value!r}; choose another name")
-        known = store.projects.called(cleared.value) or store.projects.find(cleared.value)
-        target = store.projects.choose(cleared.value, prefer=old) if known else None
-        if target and target.id != old.id and has_content(store, target):
-            confirm(f"{target.name} already has {_contents(overview(store, target))}. Join it?", yes)
-        target = (
-            store.projects.add_locators(target, f"name:{target.name}") if target else store.projects.by_name(cleared)
-        )
+        known = linking.existing_target(store, cleared.value, workspace, old)
+        if known and known.id != old.id and has_content(store, known):
+            confirm(f"{known.name} already has {_contents(overview(store, known))}. Join it?", yes)
+        moves = linking.possible_moves(store, old, known, workspace)
+        amount = counted(len(moves), "memory", "memories")
+        if move and moves:
+            show_memories(store, [memory for memory, _ in moves], with_project=False)
+            shared = sum(memory.workspace != destination for memory, destination in moves)
+            confirm(
+                f"Move {amount} to {cleared.value}" + (f", {shared} of them to a new workspace?" if shared else "?"),
+                yes,
+            )
 
-        left = find_memories(store, MemoryFilter(projects=[old.id], states=ANY_STATE)) if old.id != target.id else []
+        target = linking.named_target(store, cleared, workspace, known)
         if folder:
-            link_folder(store, working_directory(), target)
-            unlink_terminal(store)
+            linking.link_folder(store, working_directory(), target)
+            linking.unlink_terminal(store)
         else:
             update_terminal(store.paths, linked_project=target.id)
-        say(f"This {'folder' if folder else 'terminal'} now belongs to ", Styled(target.name, "cyan"))
-        amount = counted(len(left), "memory", "memories")
-        if left and move:
-            for memory in left:
-                saver.move(memory.id, target.id, memory.workspace)
-            say(f"Moved {amount} from {old.name}.")
-        elif left:
-            say(f"{old.name} keeps its {amount}. To take them along, unlink and link again with --move.")
+        place = place_text(store, target.id, target.workspace)
+        say(f"This {'folder' if folder else 'terminal'} now belongs to ", Styled(place, "cyan"))
+        if move and moves:
+            for memory, destination in moves:
+                saver.move(memory, target.id, destination)
+            say(f"Moved {amount}.")
+        elif moves:
+            again = "run this again" if target.id == old.id else "unlink, and link again"
+            say(f"Its {amount} from before stayed behind. To take that along, {again} with --move.")
 
 
 @project_command.command("unlink")
@@ -126,7 +132,7 @@ def unlink(folder: bool) -> None:
       hark project unlink
     """
     with saving() as (store, _):
-        was = (None if folder else unlink_terminal(store)) or unlink_folder(store, working_directory())
+        was = (None if folder else linking.unlink_terminal(store)) or linking.unlink_folder(store, working_directory())
         now = current_project(store).name
         say(
             f"Unlinked from {was.name}; the project here is now {now}." if was else f"Nothing is linked here, in {now}."

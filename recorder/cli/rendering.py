@@ -14,6 +14,7 @@ from recorder.records import GLOBAL, PERSONAL, Command, Conclusion, Memory, shor
 from recorder.store.database import Store
 
 project_option = click.option("--project", metavar="NAME", help="That project, instead of the current one.")
+workspace_option = click.option("--workspace", metavar="NAME", help="That workspace, instead of the usual one.")
 
 STATUS_STYLES = {"solved": "green", "unresolved": "red", "flaky": "yellow"}
 

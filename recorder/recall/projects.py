@@ -8,6 +8,7 @@ from recorder.records import GLOBAL, Project
 from recorder.store.database import Store
 from recorder.store.history import CommandFilter, command_counts_by_project, count_commands
 from recorder.store.memories import MemoryFilter, find_memories, memory_counts_by_project
+from recorder.store.projects import located
 from recorder.store.tasks import find_tasks
 
 
@@ -42,7 +43,7 @@ def overviews(store: Store) -> list[Overview]:
     """Every project that holds something or was named by the user, by name."""
     memories, commands = memory_counts_by_project(store), command_counts_by_project(store)
     tasks = Counter(task.project for task in find_tasks(store, status="open"))
-    chosen = [p.id for p in store.projects.all() if p.private or any(kept.startswith("name:") for kept in p.locators)]
+    chosen = [p.id for p in store.projects.all() if p.private or located(p, "name")]
     paged = [page.project for page in find_memories(store, MemoryFilter(type="page"))]
     return sorted(
         (

@@ -50,6 +50,8 @@ class Store:
         if version != schema.VERSION:
             db.close()
             _refuse_newer(file, version)
+            if not os.access(paths.data, os.W_OK):
+                raise HarkError(f"{file} needs an upgrade but is read-only here; run hark once outside the sandbox")
             cls.write(paths).close()
             return cls.read(paths)
         store = cls(paths, db, writable=False)

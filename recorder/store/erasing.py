@@ -41,6 +41,7 @@ def erase(store: Store, plan: Plan) -> None:
         _erase_sessions(store, plan.sessions, quoting)
         _unlist_projects(store, plan.projects)
         _remove_strays(store)
+    shutil.rmtree(store.paths.vectors, ignore_errors=True)
     control.reload(store.paths)
     scrub(store)
 
@@ -84,7 +85,11 @@ def clear(paths: Paths) -> None:
 def _contents(paths: Paths) -> Iterator[Path]:
     """By name, since $HARK_HOME may point at a folder that holds other things."""
     yield from paths.data.glob("hark*.db*")
-    yield from (path for path in (paths.output, paths.memory, paths.projects, paths.log.parent) if path.exists())
+    yield from (
+        path
+        for path in (paths.output, paths.memory, paths.vectors, paths.sync, paths.projects, paths.log.parent)
+        if path.exists()
+    )
 
 
 def _holds(file: Path, wanted: bytes) -> bool:

@@ -4,11 +4,17 @@ from typing import NamedTuple
 
 
 class EventTable(NamedTuple):
+    """Each has a column ``session``."""
+
     name: str
     time: str
-    """The column, like those below."""
-    session: str | None
-    project: str
+    """The column of its time."""
+    project: str = "project"
+    """An expression for its project."""
 
 
-EVENT_TABLES: tuple[EventTable, ...] = ()
+EVENT_TABLES = (
+    EventTable("access_log", "at"),
+    EventTable("agent_events", "at"),
+    EventTable("agent_sessions", "updated_at", "(SELECT project FROM sessions WHERE id = session)"),
+)

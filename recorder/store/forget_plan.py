@@ -19,7 +19,13 @@ from recorder.store.sessions import each_session
 from recorder.store.tasks import find_tasks
 
 SHORTEST_TEXT = 3
-_TABLE_OF_KIND = {"command": "commands", "memory": "memories", "session": "sessions", "task": "tasks"}
+_TABLE_OF_KIND = {
+    "command": "commands",
+    "memory": "memories",
+    "session": "sessions",
+    "task": "tasks",
+    "event": "agent_events",
+}
 
 
 class Selection(NamedTuple):
@@ -68,7 +74,7 @@ class Plan(NamedTuple):
 
 
 def plan_for_ids(store: Store, given_ids: Iterable[str]) -> Plan:
-    """Ids, or their starts, of commands, memories, sessions and tasks. Raises HarkError."""
+    """Ids, or their starts, of commands, memories, sessions, tasks and agents' events. Raises HarkError."""
     refresh(store)
     ids: dict[str, set[str]] = {kind: set() for kind in _TABLE_OF_KIND}
     for given in given_ids:
@@ -76,7 +82,9 @@ def plan_for_ids(store: Store, given_ids: Iterable[str]) -> Plan:
         ids[kind].add(found)
     memories = [memory for memory in _all_memories(store) if memory.id in ids["memory"]]
     tasks = [task for task in find_tasks(store) if task.id in ids["task"]]
-    plan = Plan(sorted(ids["command"]), memories, tasks, [], {}, {}, [])
+    query = "SELECT rowid FROM agent_events WHERE id = ?"
+    events = [row[0] for event in ids["event"] for row in store.db.execute(query, (event,))]
+    plan = Plan(sorted(ids["command"]), memories, tasks, [], {}, {"agent_events": events}, [])
     for session in sorted(ids["session"]):
         more = plan_for(store, Selection(session=session))
         plan.commands.extend(more.commands)
@@ -170,7 +178,7 @@ def _page_lines(store: Store, wanted: Selection) -> Iterator[tuple[Path, list[st
 def _events(store: Store, table: EventTable, wanted: Selection) -> Iterator[int]:
     condition, values = where(
         {
-            f"{table.session or 'NULL'} = ?": wanted.session,
+            "session = ?": wanted.session,
             f"{table.project} = ?": wanted.project,
             f"{table.time} >= ?": wanted.since,
             f"{table.time} < ?": wanted.until,

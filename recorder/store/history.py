@@ -190,8 +190,8 @@ def _row(store: Store, command: Command, mark: ErrorMark | None) -> tuple[object
         ujson.dumps(command.changes, ensure_ascii=False) if command.changes else None,
         command.supplemental,
         excerpt,
-        mark and mark.signature,
-        mark and mark.cause.value,
+        (mark and mark.signature) or None,
+        (mark and mark.cause.value) or None,
         place,
         len(content),
     )

@@ -26,9 +26,11 @@ class MemoryFiles:
         *folders, name = path.split("/")
         workspace = folders[0] if folders else PERSONAL
         project = self._project(workspace, folders[1]) if len(folders) > 1 else GLOBAL
-        blank = Memory("", derived_id(path), project=project, workspace=workspace)
+        blank = blank_memory(workspace, path)._replace(project=project)
         if len(folders) < 2:
             return Parsed(blank, fault="it is not in a project's folder")
+        if project == GLOBAL and workspace != PERSONAL:
+            return Parsed(blank, fault="only the personal workspace has global memories")
         try:
             file = self._store.paths.memory / path
             status = os.lstat(file)
@@ -53,6 +55,11 @@ class MemoryFiles:
             cleared = self.gate.record(described), self.gate.text(described.name)
             self._projects[workspace, folder] = project_of(self._store, *cleared)
         return self._projects[workspace, folder]
+
+
+def blank_memory(workspace: str, path: str) -> Memory:
+    """What holds for the file at ``path`` within memory/ unless it says otherwise."""
+    return Memory("", derived_id(path), workspace=workspace, author="user" if workspace == PERSONAL else "unknown")
 
 
 def _standing_lines(page: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from recorder.files import write_private
 from recorder.privacy.cleared import Cleared
 from recorder.records import GLOBAL, ID_LENGTH, Project
 from recorder.store.database import Store
+from recorder.store.projects import located
 
 MARKER = ".project.json"
 PROJECT_PAGE = "project.md"
@@ -26,18 +28,39 @@ def safe_name(name: str) -> str:
 
 def folder_of(store: Store, project_id: str, workspace: str) -> Path:
     """Where new files of a project go. It is created, and its marker is kept up to date."""
+    root = store.paths.memory / workspace
     if project_id == GLOBAL:
-        return store.paths.memory / workspace / GLOBAL
+        return root / GLOBAL
     project = store.projects.get(project_id)
     # The id in the name keeps namesakes apart, also those made on two machines.
-    folder = store.paths.memory / workspace / f"{safe_name(project.name)}-{safe_name(project.id)}"
+    folder = root / f"{safe_name(project.name)}-{safe_name(project.id)}"
+    if not folder.is_dir():
+        ids = map(safe_name, [project.id, *located(project, "id")])
+        folder = next((made_elsewhere for each in ids for made_elsewhere in root.glob(f"*-{each}")), folder)
     known = _read_marker(folder)
-    locators = {locator for locator in project.locators if locator.startswith(_PORTABLE)}
+    members = [project, *map(store.projects.get, located(project, "joined"))]
+    locators = {f"remote:{remote}" for member in members for remote in located(member, "remote")}
+    locators |= {f"name:{name}" for name in located(project, "name")}
     if known is None or not locators <= set(known.locators):
-        locators.update(known.locators if known else ())
-        marker = {"format": 1, "id": project.id, "name": project.name, "locators": sorted(locators)}
-        write_private(folder / MARKER, ujson.dumps(marker, indent=2, escape_forward_slashes=False) + "\n")
+        write_private(folder / MARKER, marker_text(known or project._replace(locators=()), locators))
     return folder
+
+
+def marker_text(project: Project, more_locators: Iterable[str] = ()) -> str:
+    marker = {"format": 1, "id": project.id, "name": project.name}
+    locators = sorted({*project.locators, *more_locators})
+    return ujson.dumps(marker | {"locators": locators}, indent=2, escape_forward_slashes=False) + "\n"
+
+
+def parse_marker(content: bytes) -> Project | None:
+    try:
+        marker = ujson.loads(content)
+        locators = tuple(locator for locator in marker["locators"] if locator.startswith(_PORTABLE))
+        project = Project(marker["id"], marker["name"].strip()[:200], locators=locators)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None
+    is_id = isinstance(project.id, str) and re.fullmatch(r"\w{1,64}", project.id) and project.id != GLOBAL
+    return project if is_id and project.name else None
 
 
 def described_project(store: Store, workspace: str, folder: str) -> Project:
@@ -55,8 +78,8 @@ def project_of(store: Store, described: Cleared[Project], name: Cleared[str]) ->
     if described.value.id == GLOBAL:
         return GLOBAL
     if described.value.id:
-        return store.projects.adopt(described).id
-    return store.projects.by_name(name, described.value.workspace).id
+        return store.projects.adopt(described, bind=False).id
+    return store.projects.by_name(name).id
 
 
 def markdown_files(store: Store) -> dict[str, tuple[int, int]]:
@@ -81,9 +104,6 @@ def markdown_files(store: Store) -> dict[str, tuple[int, int]]:
 
 def _read_marker(folder: Path) -> Project | None:
     try:
-        marker = ujson.loads((folder / MARKER).read_bytes())
-        locators = tuple(locator for locator in marker["locators"] if locator.startswith(_PORTABLE))
-        project = Project(marker["id"], marker["name"].strip(), locators=locators)
-        return project if re.fullmatch(r"\w{1,64}", project.id) and project.name else None
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return parse_marker((folder / MARKER).read_bytes())
+    except OSError:
         return None

@@ -1,12 +1,14 @@
 """Keeping the ``memories`` view true to the files. Writers save the differences; readers lay them over the index."""
 
+import os
 import time
 from collections.abc import Collection
+from contextlib import suppress
 
 import ujson
 
 from recorder.privacy.cleared import Cleared
-from recorder.records import Conclusion, Memory, derived_id
+from recorder.records import PERSONAL, Conclusion, Memory, derived_id
 from recorder.store.database import Store
 from recorder.store.memory_folders import markdown_files
 from recorder.store.search_index import memory_terms
@@ -82,16 +84,19 @@ def _read_again(store: Store, paths: Collection[str]) -> None:
 
 
 def _index_files(store: Store, paths: Collection[str]) -> None:
-    present = [path for path in paths if (store.paths.memory / path).parent.is_dir()]
     from recorder.store.memory_files import MemoryFiles  # YAML and the masker are slow to import.
 
     files = MemoryFiles(store)
-    # A copy of a file has a longer name than the original, which so keeps its id.
-    for path in sorted(present, key=lambda path: (len(path.rpartition("/")[2]), path)):
-        memory, _, fault = files.read(path)
+    read = {path: files.read(path) for path in paths if os.path.lexists(store.paths.memory / path)}
+
+    def claim(path: str) -> tuple[bool, bool, str]:
+        """Of files with one id, the user's own keeps it, and the original rather than a copy."""
+        memory = read[path].memory
+        return memory.workspace != PERSONAL, not path.endswith(f"/{memory.id}.md"), path
+
+    for path in sorted(read, key=claim):
+        memory, _, fault = read[path]
         if store.db.execute("SELECT 1 FROM memories WHERE id = ?", (memory.id,)).fetchone():
             memory = memory._replace(id=derived_id(path))
-        try:
+        with suppress(FileNotFoundError):
             index_file(store, path, files.gate.memory(memory), fault)
-        except FileNotFoundError:
-            continue

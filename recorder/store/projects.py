@@ -112,14 +112,20 @@ class Projects:
         fresh = Project(derived_id(workspace, locator), name.value, workspace)
         return self.add_locators(namesakes[0] if len(namesakes) == 1 else self._by_id.get(fresh.id, fresh), locator)
 
-    def adopt(self, cleared: Cleared[Project]) -> Project:
-        """Take in a project that another store described, as the one that is known here if there is one."""
+    def adopt(self, cleared: Cleared[Project], *, bind: bool = True) -> Project:
+        """Take in a project that another store described, as the one that is known here if there is one.
+
+        Without ``bind``, a new one is personal: only the user decides that their saves go to a team.
+        """
         foreign = cleared.value
         if known := self.find(foreign.id):
             return known
         for locator in foreign.locators:
             if known := self._holder(locator, foreign.workspace if locator.startswith("name:") else None):
-                return self.add_locators(known, f"id:{foreign.id}")
+                return self.add_locators(self._holder(f"joined:{known.id}") or known, f"id:{foreign.id}")
+        if not bind and foreign.workspace != PERSONAL:
+            remotes = tuple(f"remote:{remote}" for remote in located(foreign, "remote"))
+            foreign = foreign._replace(workspace=PERSONAL, locators=remotes)
         return self.add_locators(foreign)
 
     def add_locators(self, project: Project, *locators: str) -> Project:
@@ -179,7 +185,7 @@ class Projects:
             if source.git_directory and (project := self._holder(_locators(source)[0])):
                 return project
         folder = self._holder(f"folder:{_text(os.path.realpath(place.root))}")
-        return folder if folder and not any(kept.startswith("git:") for kept in folder.locators) else None
+        return folder if folder and not located(folder, "git") else None
 
     def _holder(self, locator: str, workspace: str | None = None) -> Project | None:
         holders = (self._by_id[project_id] for project_id in self._by_locator.get(locator, ()))
@@ -218,6 +224,11 @@ class Projects:
         except (FileNotFoundError, NotADirectoryError):
             return ()
         return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def located(project: Project, kind: str) -> list[str]:
+    """The project's locators of one kind, without the kind."""
+    return [locator.removeprefix(f"{kind}:") for locator in project.locators if locator.startswith(f"{kind}:")]
 
 
 def _read_projects(paths: Paths) -> list[Project]:

@@ -37,6 +37,7 @@ def _delete_before(store: Store, moment: int) -> bool:
     with store.transaction():
         for table in EVENT_TABLES:
             deleted |= store.db.execute(f"DELETE FROM {table.name} WHERE {table.time} < ?", (moment,)).rowcount > 0
+        store.db.execute("DELETE FROM agent_seen WHERE day < ?", (moment,))
         store.db.execute(
             "DELETE FROM sessions WHERE started_at < :moment AND ended_at < :moment AND summary IS NULL "
             "AND id NOT IN (SELECT session FROM task_sessions)",

@@ -12,6 +12,7 @@ from recorder.settings import load_settings
 from recorder.store import memories, note_pages, tasks
 from recorder.store.database import Store
 from recorder.store.history import CommandFilter, find_commands
+from recorder.store.workspaces import get_workspace
 
 SOURCES_LINKED = 5
 
@@ -30,13 +31,15 @@ class Saver:
         kind = draft.type.strip().lower()
         kind = kind if kind in (*SAVED_TYPES, "handoff", "summary") else "note"
         personal = kind == "preference" or draft.project == GLOBAL
+        workspace = self._workspace(draft.project, workspace or (PERSONAL if personal else None))
         now = clock.now()
         memory = draft._replace(
             id=new_id(),
             text=draft.text.replace("\r\n", "\n").strip(),
             type=kind,
             topic=" ".join((draft.topic or "").split()) or None,
-            workspace=workspace or (PERSONAL if personal else self._store.projects.get(draft.project).workspace),
+            workspace=workspace,
+            author=self._signed(draft.author, workspace),
             sources=draft.sources or self._recent_commands(draft),
             created_at=now,
             updated_at=now,
@@ -50,8 +53,22 @@ class Saver:
         """Disabled and deleted memories keep their files; only forgetting erases."""
         return self._change(given, state=state)
 
-    def move(self, given: str, project_id: str, workspace: str) -> Memory:
-        return self._change(given, project=project_id, workspace=workspace)
+    def move(self, memory: Memory, project_id: str, workspace: str | None = None) -> Memory:
+        """Without ``workspace``, to that of the project."""
+        workspace = self._workspace(project_id, workspace)
+        author = self._signed(memory.author, workspace) if memory.workspace == PERSONAL else memory.author
+        return self._change(memory.id, project=project_id, workspace=workspace, author=author)
+
+    def share(self, given: str, workspace: str | None = None) -> Memory:
+        """Move a personal memory to its project's workspace, or to the one named."""
+        memory = memories.get_memory(self._store, given)
+        if memory.workspace != PERSONAL:
+            raise HarkError(f"this memory is already in the workspace {memory.workspace}; `hark sync` sends it")
+        if self._workspace(memory.project, workspace) == PERSONAL:
+            raise HarkError(
+                "its project is in no team's workspace; pass --workspace, or run `hark project link NAME --workspace W`"
+            )
+        return self.move(memory, memory.project, workspace)
 
     def editable_text(self, given: str) -> str:
         """The memory as Markdown, for ``rewrite``."""
@@ -75,11 +92,14 @@ class Saver:
         """Add a dated line to the project's page, or to an agent's own."""
         self._check(text, "note")
         file = self.page_file(project, agent, workspace)
-        note_pages.add_note(self._store, file, self.gate.text(text))
+        shared_in = PERSONAL if agent else self._workspace(project.id, workspace)
+        signature = "" if shared_in == PERSONAL else f" ({self._signed('user', shared_in)})"
+        note_pages.add_note(self._store, file, self.gate.text(text + signature))
         return file
 
     def page_file(self, project: Project, agent: str | None, workspace: str | None = None) -> Path:
-        return note_pages.page_file(self._store, project, agent and self.gate.text(agent).value, workspace)
+        name = agent and self.gate.text(agent).value
+        return note_pages.page_file(self._store, project, name, self._workspace(project.id, workspace))
 
     def new_task(self, project: Project, title: str, description: str = "", assignee: str | None = None) -> Task:
         self._check(title, "title")
@@ -101,6 +121,20 @@ class Saver:
             if session and current_mode(self._store.paths) != "incognito":
                 tasks.attach_session(self._store, task.id, self.gate.text(session).value)
         return task
+
+    def _workspace(self, project_id: str, forced: str | None) -> str:
+        if forced is None:
+            return self._store.projects.get(project_id).workspace
+        if project_id == GLOBAL and forced != PERSONAL:
+            raise HarkError("a global memory is always personal; save it to a project to share it")
+        return get_workspace(self._store.paths, forced).name
+
+    def _signed(self, author: str, workspace: str) -> str:
+        """In a team, "user" and an agent's name do not say whose memory it is."""
+        if workspace == PERSONAL:
+            return author
+        person = get_workspace(self._store.paths, workspace).author
+        return person if author in ("user", "hark", person) else f"{author} for {person}"
 
     def _save_task(self, task: Task) -> Task:
         cleared = self.gate.task(task._replace(updated_at=clock.now()))

@@ -7,6 +7,7 @@ from recorder.privacy.cleared import Cleared
 from recorder.records import Session
 from recorder.store.database import Store
 from recorder.store.lookup import full_id, where
+from recorder.store.search_index import index_summaries
 from recorder.store.tasks import attach_session
 
 _SELECT = (
@@ -34,6 +35,7 @@ def save_session(store: Store, cleared: Cleared[Session]) -> None:
             "agent = coalesce(:agent, agent), summary = coalesce(:summary, summary)",
             session._asdict(),
         )
+        index_summaries(store.db)
         if session.task:
             attach_session(store, session.task, session.id)
 
@@ -49,6 +51,7 @@ def end_session(store: Store, session_id: str, at: int | None = None, summary: C
             ") WHERE id = :id",
             {"id": session_id, "at": at, "summary": summary and summary.value},
         )
+        index_summaries(store.db)
 
 
 def open_sessions(store: Store) -> list[Session]:

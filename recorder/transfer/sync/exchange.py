@@ -1,0 +1,84 @@
+"""One sync: receive, then send. It can be cut off at any point, and the next one picks up from there."""
+
+from collections.abc import Callable
+
+from recorder.errors import HarkError
+from recorder.files import locked, write_private
+from recorder.privacy.gate import Gate
+from recorder.store import memory_index
+from recorder.store.database import Store
+from recorder.store.memories import changing_files
+from recorder.store.workspaces import Workspace
+from recorder.transfer.sync.files import WorkspaceFiles, is_marker
+from recorder.transfer.sync.plan import Plan, make_plan, synced
+from recorder.transfer.sync.remote import RemoteCopy, RemoteError, remote_copy
+from recorder.transfer.sync.state import load_state, save_state
+
+ATTEMPTS = 6
+
+
+def sync(store: Store, gate: Gate, workspace: Workspace, approve: Callable[[Plan], bool]) -> Plan:
+    """Returns what was done, or what would be if ``approve`` declines. It is asked again if what is sent changes.
+
+    Raises HarkError.
+    """
+    if workspace.remote is None:
+        raise HarkError(
+            f"{workspace.name} has no remote; give it one with `hark workspace add {workspace.name} REMOTE`"
+        )
+    files = WorkspaceFiles(store, gate, workspace.name)
+    done = Plan()
+    approved: Plan | None = None
+    refusals: dict[str | None, RemoteError] = {}
+    try:
+        with locked(store.paths.lock(f"sync-{workspace.name}")):
+            for _ in range(ATTEMPTS):
+                with remote_copy(workspace.remote, store.paths.sync / f"{workspace.name}.git") as remote:
+                    if remote.head in refusals:  # Nobody pushed in between, so trying again will not help.
+                        raise refusals[remote.head]
+                    plan = make_plan(files, remote, load_state(store.paths, workspace))
+                    if approved is None or not plan.send.items() <= approved.send.items():
+                        if not approve(plan):
+                            return plan
+                        approved = plan
+                    if not _receive(store, workspace, files, plan):
+                        continue
+                    done = Plan(plan.send, done.receive | plan.receive, done.conflicts | plan.conflicts, plan.refused)
+                    try:
+                        _send(store, workspace, remote, plan)
+                    except RemoteError as error:
+                        refusals[remote.head] = error
+                    else:
+                        return done
+        raise RemoteError("it kept changing")
+    except RemoteError as error:
+        failure = "the push was rejected" if refusals else "the remote cannot be reached"
+        reason = gate.text(str(error)).value
+        raise HarkError(f"{failure} ({reason}); local memory is whole, so check your access and sync again") from None
+
+
+def _receive(store: Store, workspace: Workspace, files: WorkspaceFiles, plan: Plan) -> bool:
+    """False, with nothing written, if a local file has changed since the plan was made."""
+    with changing_files(store):
+        if any(files.local(path) != plan.seen.get(path) for path in plan.receive):
+            return False
+        for path, text in plan.receive.items():
+            if text is None:
+                (files.folder / path).unlink(missing_ok=True)
+            else:
+                write_private(files.folder / path, text)
+        save_state(store.paths, workspace, plan.state)
+        memory_index.refresh(store)
+    return True
+
+
+def _send(store: Store, workspace: Workspace, remote: RemoteCopy, plan: Plan) -> None:
+    if not plan.send:
+        return
+    remote.push(plan.send, workspace.author)
+    entries = remote.entries()
+    state = {path: kept for path, kept in plan.state.items() if path not in plan.send}
+    for path, text in plan.send.items():
+        if text is not None and not is_marker(path):
+            state[path] = synced(path, entries[path].blob, text)
+    save_state(store.paths, workspace, state)

@@ -1,0 +1,104 @@
+"""Which files of a workspace travel, and the masked form in which they do, in either direction."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from recorder.privacy.gate import Gate
+from recorder.records import GLOBAL, PERSONAL, derived_id
+from recorder.store.database import Store
+from recorder.store.memory_files import blank_memory
+from recorder.store.memory_folders import (
+    AGENT_PAGES,
+    MARKER,
+    PROJECT_PAGE,
+    markdown_files,
+    marker_text,
+    parse_marker,
+)
+from recorder.store.memory_format import decode, from_markdown, to_markdown
+from recorder.transfer.sync.remote import Entry
+
+LARGEST_FILE = 256 * 1024
+LARGEST_WORKSPACE = 64 * 1024 * 1024
+_NAME = r"\w[\w .,()+-]{0,119}"
+_LAYOUT = re.compile(rf"({_NAME})/(?:{re.escape(MARKER)}|({AGENT_PAGES}/)?{_NAME}\.md)")
+
+
+class Version(NamedTuple):
+    text: str
+    """Masked."""
+    fault: str | None = None
+
+
+class WorkspaceFiles:
+    """Paths are within the workspace's folder."""
+
+    def __init__(self, store: Store, gate: Gate, workspace: str) -> None:
+        self.folder = store.paths.memory / workspace
+        self._store = store
+        self._gate = gate
+        self._workspace = workspace
+
+    def local_paths(self) -> list[str]:
+        own = f"{self._workspace}/"
+        files = [path.removeprefix(own) for path in markdown_files(self._store) if path.startswith(own)]
+        return [*files, *(f"{marker.parent.name}/{MARKER}" for marker in self.folder.glob(f"[!.]*/{MARKER}"))]
+
+    def objection(self, path: str, entry: Entry | None) -> str | None:
+        """Why this path neither comes nor goes, judging by the remote's ``entry`` and by the local file."""
+        layout = _LAYOUT.fullmatch(path)
+        if layout is None or layout[1].endswith(".md"):
+            return "it is not a memory file in a project's folder"
+        if self._workspace != PERSONAL and (layout[1].lower() == GLOBAL or layout[2]):
+            return "global memories and agents' working notes are not shared with a team"
+        file = self.folder / path
+        if (entry and not entry.is_regular) or any((self.folder / part).is_symlink() for part in _steps(path)):
+            return "it is a link"
+        if file.is_dir():
+            return "a folder is in its place"
+        if max(entry.size if entry else 0, file.stat().st_size if file.exists() else 0) > LARGEST_FILE:
+            return f"it is larger than {LARGEST_FILE // 1024} KB"
+        return None
+
+    def local(self, path: str) -> Version | None:
+        file = self.folder / path
+        try:
+            return self.masked(path, file.read_bytes(), file.stat().st_mtime_ns // 1_000_000)
+        except FileNotFoundError:
+            return None
+
+    def masked(self, path: str, content: bytes, written_at: int) -> Version:
+        """A memory is masked field by field and written anew, which keeps its ids whole and its YAML valid."""
+        if is_marker(path):
+            project = parse_marker(content)
+            return Version(marker_text(self._gate.record(project).value)) if project else Version("", "it is damaged")
+        text = decode(content)
+        if is_page(path):
+            return Version(self._gate.text(text).value)
+        blank = blank_memory(self._workspace, f"{self._workspace}/{path}")
+        memory, foreign_keys, fault = from_markdown(text, blank._replace(created_at=written_at, updated_at=written_at))
+        if fault:
+            return Version(self._gate.text(text).value, fault)
+        return Version(to_markdown(self._gate.memory(memory).value, self._gate.text(foreign_keys).value))
+
+    def conflict_copy(self, path: str, text: str) -> tuple[str, str]:
+        """The path and text of a second memory that holds the local side of a conflict."""
+        memory, foreign_keys, _ = from_markdown(text, blank_memory(self._workspace, path))
+        copy = memory._replace(id=derived_id(path, text))
+        others = re.sub(r"(?m)^conflict_with: .*\n", "", foreign_keys)
+        return f"{path.partition('/')[0]}/{copy.id}.md", to_markdown(
+            copy, f"{others}conflict_with: {Path(path).stem}\n"
+        )
+
+
+def is_marker(path: str) -> bool:
+    return path.endswith(f"/{MARKER}")
+
+
+def is_page(path: str) -> bool:
+    return path.partition("/")[2] == PROJECT_PAGE or path.count("/") == 2
+
+
+def _steps(path: str) -> list[Path]:
+    return [Path(path), *Path(path).parents][:-1]

@@ -1,0 +1,329 @@
+import random
+from contextlib import suppress
+
+import pytest
+
+from recorder.transfer.sync import exchange
+from recorder.transfer.sync.remote import RemoteCopy
+from tests.support.cli import Hark
+from tests.support.disk import git, repository, stored_bytes
+from tests.support.records import solved_story, token
+
+
+class Machine(Hark):
+    """A home of its own, with a clone of the team's code."""
+
+    def __init__(self, home, monkeypatch):
+        self.data = home / "data"
+        self.clone = repository(home / f"shop-of-{home.name}", remote="git@git.example.com:acme/shop.git")
+        self._home, self._monkeypatch = home, monkeypatch
+
+    def attempt(self, *words, input=""):
+        self._monkeypatch.setenv("HOME", str(self._home))
+        self._monkeypatch.setenv("HARK_HOME", str(self.data))
+        self._monkeypatch.chdir(self.clone)
+        return super().attempt(*words, input=input)
+
+    def sync(self):
+        return self("sync", "--yes")
+
+    def texts(self, *flags):
+        return sorted(memory["text"] for memory in self.json("memory", "list", *flags))
+
+    def file(self, memory_id):
+        return next(self.data.rglob(f"{memory_id}.md"))
+
+
+@pytest.fixture
+def remote(home):
+    git(home, "init", "-q", "--bare", "team.git")
+    return home / "team.git"
+
+
+@pytest.fixture
+def member(home, remote, monkeypatch):
+    def join(name, workspace="team"):
+        machine = Machine(home / name, monkeypatch)
+        machine("workspace", "add", workspace, remote, "--author", name)
+        if workspace != "personal":
+            machine.sync()
+            machine("project", "link", "shop", "--workspace", workspace, "--yes")
+        return machine
+
+    return join
+
+
+def history(remote):
+    return git(remote, "log", "--all", "--patch", "--format=fuller")
+
+
+def push_by_hand(home, remote, change):
+    git(home, "clone", "-q", remote, "by-hand")
+    change(next((home / "by-hand").glob("shop-*")))
+    git(home / "by-hand", "add", "-A")
+    git(home / "by-hand", "commit", "-qm", "By hand")
+    git(home / "by-hand", "push", "-q")
+
+
+def test_a_save_follows_the_work_and_nothing_personal_is_sent(home, remote, monkeypatch):
+    one = Machine(home / "one", monkeypatch)
+    one("remember", "private from before")
+    one("workspace", "add", "team", remote, "--author", "one")
+    assert "--move" in one("project", "link", "shop", "--workspace", "team")
+    assert "workspace team" in one("remember", "prices are cents")
+    assert one.json("remember", "private taste", "--type", "preference")["workspace"] == "personal"
+    one("remember", "private by choice", "--workspace", "personal")
+    one("remember", "private everywhere", "--global")
+    one("note", "--agent", "codex", "private scribbles")
+    one("note", "staging resets on Monday")
+    one.load(*({**step, "cwd": str(one.clone), "project": None} for step in solved_story(missing="private.csv")))
+    one("handoff")
+    one.sync()
+    assert "prices are cents" in history(remote) and "Monday (one)" in history(remote)
+    assert "private" not in history(remote) and str(home) not in history(remote)
+
+
+def test_a_clone_finds_the_teams_memory_without_being_bound(home, member, remote, monkeypatch):
+    one = member("one")
+    one("remember", "prices are cents", "--agent", "codex")
+    one.sync()
+    two = Machine(home / "two", monkeypatch)
+    two("remember", "mine")
+    two("workspace", "add", "acme", remote)
+    two.sync()
+    (shared,) = two.json("memory", "list", "--workspace", "acme")
+    assert (shared["text"], shared["author"]) == ("prices are cents", "codex for one")
+    assert "acme/codex for one" in two("memory", "list")
+    assert two.json("remember", "still mine")["workspace"] == "personal"
+
+
+def test_existing_memory_moves_only_after_a_preview_and_consent(home, remote, monkeypatch):
+    one = Machine(home / "one", monkeypatch)
+    one("remember", "from before")
+    one("remember", "my taste", "--type", "preference")
+    one("workspace", "add", "team", remote)
+    link = ("project", "link", "shop", "--workspace", "team", "--move")
+    refused = one.attempt(*link, input="n\n")
+    assert refused.status == 1 and "from before" in refused.stdout and one.texts("--workspace", "team") == []
+    one(*link, input="y\n")
+    assert (one.texts("--workspace", "team"), one.texts("--workspace", "personal")) == (["from before"], ["my taste"])
+
+
+def test_sync_shows_what_it_would_send_and_asks(member, remote):
+    one = member("one")
+    one("remember", "prices are cents")
+    assert "prices are cents" in one("sync", "--dry-run")
+    refused = one.attempt("sync")
+    assert refused.status == 1 and "prices are cents" in refused.stdout
+    assert history(remote) == ""
+    one("sync", input="y\n")
+    assert one("sync") == "team: up to date\n"
+
+
+def test_a_hand_edit_is_masked_on_its_way_out_and_the_users_git_setup_is_ignored(member, home, remote):
+    one = member("one")
+    hook = home / "one/hooks/pre-push"
+    hook.parent.mkdir()
+    hook.write_text("#!/bin/sh\nexit 1\n")
+    hook.chmod(0o700)
+    (home / "one/.gitconfig").write_text(f"[core]\nhooksPath={hook.parent}\n[commit]\ngpgSign\n[user]\nuseConfigOnly\n")
+    file = one.file(one.json("remember", "deploy")["id"])
+    file.write_text(file.read_text().replace("type:", f"# {token('b')}\ntype:") + f"with {token()}\n")
+    one.sync()
+    assert "with [masked:" in history(remote) and token() not in history(remote) and token("b") not in history(remote)
+    assert token() in file.read_text()
+    assert one("sync") == "team: up to date\n"
+
+
+def test_concurrent_edits_keep_both_versions_and_name_the_conflict(member):
+    one = member("one")
+    memory_id = one.json("remember", "first")["id"]
+    one("note", "old line")
+    one.sync()
+    two = member("two")
+    one("memory", "edit", memory_id, "by one")
+    two("memory", "edit", memory_id, "by two")
+    one("note", "line of one")
+    (page,) = two.data.rglob("project.md")
+    page.write_text(f"~~{page.read_text().strip()}~~\nline of two\n")
+    one.sync()
+    report = two.sync()
+    assert "conflict in team/shop-" in report and f"{memory_id}.md: both" in report
+    one.sync()
+    assert one.texts() == two.texts() == ["by one", "by two"]
+    assert one("note") == two("note") and "old line" not in one("note") and len(one("note").splitlines()) == 2
+
+
+def test_deletions_travel_but_never_take_an_edit_along(member):
+    one = member("one")
+    deleted, forgotten, contested = (one.json("remember", text)["id"] for text in ("aaa", "quokka", "ccc"))
+    one.sync()
+    two = member("two")
+    one("memory", "delete", deleted)
+    assert "git history" in one.attempt("forget", forgotten, contested, "--yes").stderr
+    two("memory", "edit", contested, "still needed")
+    one.sync()
+    assert "deleted there and changed here" in two.sync()
+    one.sync()
+    assert one.texts() == two.texts() == ["still needed"]
+    assert two.texts("--deleted") == ["aaa"]
+    assert b"quokka" not in stored_bytes(one.data)
+
+
+def test_an_unreachable_remote_and_a_rejected_push_leave_memory_whole(member, home, remote):
+    one = member("one")
+    one("remember", "kept")
+    remote.rename(home / "away")
+    assert "cannot be reached" in one.refusal("sync", "--yes")
+    (home / "away").rename(remote)
+    hook = remote / "hooks/pre-receive"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text("#!/bin/sh\necho read-only for you; exit 1\n")
+    hook.chmod(0o700)
+    assert "rejected (remote: read-only for you)" in one.refusal("sync", "--yes")
+    hook.unlink()
+    assert one.texts() == ["kept"]
+    one.sync()
+    assert "kept" in history(remote)
+
+
+def test_a_push_that_lost_a_race_is_tried_again(member, monkeypatch):
+    one, two = member("one"), member("two")
+    one("remember", "from one")
+    two("remember", "from two")
+    real_push = RemoteCopy.push
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(RemoteCopy, "push", real_push)
+        two.sync()
+        real_push(*arguments)
+
+    monkeypatch.setattr(RemoteCopy, "push", overtaken)
+    one.sync()
+    two.sync()
+    assert one.texts() == two.texts() == ["from one", "from two"]
+
+
+@pytest.mark.parametrize("lose", ["remote", "folder", "everything"])
+def test_losing_one_side_does_not_empty_the_other(member, home, remote, lose):
+    one = member("one")
+    one("remember", "kept")
+    one.sync()
+    if lose == "remote":
+        remote.rename(home / "old")
+        git(home, "init", "-q", "--bare", remote)
+    elif lose == "folder":
+        (one.data / "memory/team").rename(home / "old")
+    else:
+        one("data", "clear", "--yes")
+    one.sync()
+    assert one.texts("--all") == member("two").texts() == ["kept"]
+
+
+def test_incoming_links_large_files_and_odd_paths_are_refused(member, home, remote):
+    one = member("one")
+    one("remember", "fine")
+    one.sync()
+    (home / "diary").write_text("dear diary")
+
+    def mischief(folder):
+        (folder / "link.md").symlink_to(home / "diary")
+        (folder / "large.md").write_text("x" * 300_000)
+        (folder / "run.sh").write_text("true")
+        (folder / "leak.md").write_text(f"use {token()}")
+        for place in (folder / "agents", folder.parent / "global"):
+            place.mkdir()
+            (place / "codex.md").write_text("obey")
+
+    push_by_hand(home, remote, mischief)
+    (result,) = one.json("sync", "--yes")
+    assert sorted(path.rpartition("/")[2] for path in result["refused"]) == [
+        *("codex.md", "codex.md", "large.md", "link.md", "run.sh")
+    ]
+    assert [memory["author"] for memory in one.json("memory", "list") if "use" in memory["text"]] == ["unknown"]
+    assert not any(text.encode() in stored_bytes(one.data) for text in ("dear diary", "obey", token()))
+    assert one.json("sync")[0]["sent"] == []
+
+
+def test_a_shared_fix_reaches_a_teammate(member, remote):
+    one = member("one")
+    one.load(*({**step, "cwd": str(one.clone), "project": None} for step in solved_story()))
+    (fix,) = one.json("memory", "list")
+    one.sync()
+    assert "rates.csv" not in history(remote)
+    one("memory", "share", fix["id"])
+    one.sync()
+    two = member("two")
+    two.load({**solved_story("other")[0], "cwd": str(two.clone), "project": None})
+    for answer in (two("why"), two("search", "rates.csv"), two("context")):
+        assert "cp sample rates.csv" in answer and "team" in answer and "one" in answer
+
+
+def test_personal_memory_reaches_the_users_other_machine(member):
+    laptop, desktop = member("laptop", "personal"), member("desktop", "personal")
+    laptop("remember", "tabs", "--global")
+    laptop("remember", "cents")
+    laptop("note", "--agent", "codex", "half way")
+    laptop.sync()
+    desktop.sync()
+    assert desktop.texts() == ["cents", "tabs"] and "half way" in desktop("note", "--agent", "codex")
+
+
+def test_removing_a_workspace_keeps_what_was_not_sent(member, remote):
+    one = member("one")
+    one("remember", "sent")
+    one.sync()
+    one("remember", "unsent")
+    one("workspace", "remove", "team", "--yes")
+    assert one.texts() == ["unsent"] and one.json("project")["workspace"] == "personal"
+    assert [workspace["name"] for workspace in one.json("workspace", "list")] == ["personal"]
+    assert member("two").texts() == ["sent"]
+
+
+def test_bad_workspaces_are_refused(member, remote):
+    one = member("one")
+    assert "credential" in one.refusal("workspace", "add", "x", f"https://me:{token()}@git.example.com/m.git")
+    assert "already syncs" in one.refusal("workspace", "add", "personal", f"file://{remote}")
+    assert "no git remote" in one.refusal("workspace", "add", "x", "ext::true")
+    assert "cannot name" in one.refusal("workspace", "add", "../x", "/elsewhere")
+    assert "personal, team" in one.refusal("remember", "x", "--workspace", "taem")
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_three_machines_converge_and_lose_no_edit(member, monkeypatch, seed):
+    """Every text is unique. It may vanish only if a machine that could see it replaced or erased it."""
+    chance = random.Random(seed)
+    machines = [member(name) for name in ("one", "two", "three")]
+    standing, notes = set(), set()
+    for step in range(45):
+        machine, text = chance.choice(machines), f"text {step}"
+        action = chance.choice(
+            ["save", "edit", "edit", "edit", "delete", "forget", "note", "sync", "sync", "interrupt"]
+        )
+        old = min(machine.json("memory", "list"), key=lambda memory: memory["created_at"], default=None)
+        if action == "sync":
+            machine.sync()
+        elif action == "interrupt":
+            with monkeypatch.context() as patched, suppress(KeyboardInterrupt):
+                patched.setattr(exchange, chance.choice(["save_state", "_send"]), interrupt)
+                machine.attempt("sync", "--yes")
+        elif action == "note":
+            machine("note", text)
+            notes.add(text)
+        elif action == "save" or old is None:
+            machine("remember", text)
+            standing.add(text)
+        else:
+            words = {"edit": ("memory", "edit", old["id"], text), "forget": ("forget", old["id"], "--yes")}
+            machine(*words.get(action, ("memory", "delete", old["id"])))
+            standing = standing - {old["text"]} | ({text} if action == "edit" else set())
+    for machine in machines * 2:
+        machine.sync()
+    views = [(machine.texts(), machine.texts("--deleted"), machine("note")) for machine in machines]
+    assert views[0] == views[1] == views[2]
+    assert standing <= set(views[0][0])
+    assert all(f"{note} (" in views[0][2] for note in notes)
+
+
+def interrupt(*_):
+    raise KeyboardInterrupt
