@@ -34,8 +34,8 @@ def saving() -> Iterator[tuple[Store, "Saver"]]:
         if not _is_forbidden(error):
             raise
         raise HarkError(
-            f"cannot write to {paths.data} from here; in a sandbox, save with the MCP tool mem_save or mem_session_summary "
-            "(`hark agent install` sets it up), or run this outside the sandbox"
+            f"cannot write to {paths.data} from here; in a sandbox, save with the MCP tool mem_save or "
+            "mem_session_summary (`hark agent install` sets it up), or run this outside the sandbox"
         ) from None
 
 

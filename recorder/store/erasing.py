@@ -1,7 +1,7 @@
 """Erasing for good: from the database, its log and index, output files and memory files."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,7 +24,7 @@ _LISTED = "IN (SELECT value FROM json_each(?))"
 
 def erase(store: Store, plan: Plan) -> None:
     """Raises HarkError if a reader keeps the log from being emptied; the records are gone by then."""
-    control.request(store.paths, "reload", {"forget": plan.commands}, timeout=10)
+    _reload_recorder(store.paths, plan.commands)
     db, commands = store.db, ujson.dumps(plan.commands)
     with store.transaction():
         touched = [
@@ -42,7 +42,7 @@ def erase(store: Store, plan: Plan) -> None:
         _unlist_projects(store, plan.projects)
         _remove_strays(store)
     shutil.rmtree(store.paths.vectors, ignore_errors=True)
-    control.reload(store.paths)
+    _reload_recorder(store.paths)
     scrub(store)
 
 
@@ -72,14 +72,19 @@ def files_holding(paths: Paths, text: str) -> list[Path]:
 
 def clear(paths: Paths) -> None:
     """Remove everything that was recorded or saved. Settings, the mode and the hooks stay."""
-    control.reload(paths)
+    _reload_recorder(paths)
     with locked(paths.lock("database")), locked(paths.lock("memory")):
         for entry in _contents(paths):
             if entry.is_dir() and not entry.is_symlink():
                 shutil.rmtree(entry)
             else:
                 entry.unlink(missing_ok=True)
-    control.reload(paths)
+    _reload_recorder(paths)
+
+
+def _reload_recorder(paths: Paths, forgotten: Sequence[str] = ()) -> None:
+    """It drops the text that it holds, and stops saving a forgotten command that is still running."""
+    control.request(paths, "reload", {"forget": list(forgotten)}, timeout=10)
 
 
 def _contents(paths: Paths) -> Iterator[Path]:
