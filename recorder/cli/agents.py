@@ -3,7 +3,7 @@
 import click
 
 from recorder import clock
-from recorder.cli import agent_registration
+from recorder.cli import agent_registration, agent_sessions
 from recorder.cli.rendering import reading
 from recorder.cli.screen import Cell, Styled, counted, json_option, notice, print_json, table
 from recorder.recall.documents import Document
@@ -85,5 +85,9 @@ for _command in (
     agent_registration.install_command,
     agent_registration.status_command,
     agent_registration.remove_command,
+    agent_sessions.list_command,
+    agent_sessions.last_command,
+    agent_sessions.resume_command,
+    agent_sessions.hook_command,
 ):
     agent_command.add_command(_command)

@@ -21,9 +21,9 @@ def cautions(parts: Sequence[Part], paths: Paths) -> Iterator[str]:
         if file.shared and part.name == "server" and (moved := location_variables()):
             yield f"{file.path.name} holds no personal path, so start the agent with {' and '.join(moved)} set."
         if file.project_root and not file.shared and _is_unignored(file.project_root, file.path):
-            yield f"{file.path.relative_to(file.project_root)} is personal, but git does not ignore it; add it to .gitignore."
+            yield f"{file.path.name} is personal, but git does not ignore it; add it to .gitignore."
     if not is_recording(paths):
-        yield "Recording is off, so agents can read but not save, and their work is not recorded. `hark on` changes that."
+        yield "Recording is off: until `hark on`, agents can read but not save, and their work is not recorded."
 
 
 def _is_unignored(root: Path, file: Path) -> bool:

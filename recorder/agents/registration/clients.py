@@ -21,7 +21,7 @@ CLIENTS = {
     client.name: client
     for client in (
         Client("claude", "Claude Code", "Start a new Claude Code session, and approve the server if it asks."),
-        Client("codex", "Codex", "Then start Codex, and trust the hooks with /hooks.", "mcp_servers", ""),
+        Client("codex", "Codex", "Once they are added, trust the hooks with /hooks in Codex.", "mcp_servers", ""),
         Client("gemini", "Gemini CLI", "Start a new Gemini CLI session; /mcp lists the tools."),
         Client("cursor", "Cursor", "Turn the server on in Cursor's MCP settings.", home_variable="${userHome}"),
         Client("vscode", "VS Code", "Start the server with MCP: List Servers.", "servers", "${userHome}"),

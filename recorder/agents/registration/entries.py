@@ -83,7 +83,8 @@ class HookEntries(NamedTuple):
 
     def _command_line(self) -> str:
         call = f"agent hook {self.client.name}"
-        if self.shared:
+        # Codex strips the environment, so a moved data directory must be named even in a shared file.
+        if self.shared and not location_variables():
             path = program("${HOME}", shared=True)
             return f'"{path}" {call}' if path.startswith("${HOME}") else f"{shlex.quote(path)} {call}"
         settings = [f"{name}={value}" for name, value in location_variables().items()]

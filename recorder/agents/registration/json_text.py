@@ -98,7 +98,12 @@ class _Rewriter(NamedTuple):
         return position
 
     def _fresh(self, value: Any, margin: str) -> str:
-        return json.dumps(value, indent=self.indent if margin else None).replace("\n", margin)
+        """A line for each key. An array stays on one, or the hooks alone would fill three screens."""
+        if not (margin and value and isinstance(value, dict)):
+            return json.dumps(value)
+        inner = margin + self.indent
+        lines = (f"{inner}{json.dumps(key)}: {self._fresh(item, inner)}" for key, item in value.items())
+        return "{" + ",".join(lines) + margin + "}"
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> Json:
