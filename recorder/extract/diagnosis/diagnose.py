@@ -1,10 +1,11 @@
 """Choose the lines of an output that name the cause of its failure. Linear in the output's length."""
 
 import re
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from recorder.extract.diagnosis import tool_output
-from recorder.extract.diagnosis.ranks import NEEDLES, PLACE, rank
+from recorder.extract.diagnosis.ranks import NEEDLES, PLACE, failed_test, rank
 from recorder.extract.diagnosis.tool_output import Rank
 from recorder.extract.signature import LONGEST_LINE, essence, signature
 
@@ -13,14 +14,16 @@ _NEAR_END = 48_000
 """Characters before the point of giving up that are read first. A diagnostic there settles the matter."""
 _SAME_BURST = 80
 """Errors within this many lines of each other are one report, of which the first is the cause."""
-_MOST_DISTANCE_COSTS = 20
+_NEARBY = 40
+_MOST_DISTANCE_COSTS = 22
+_AFTERWARDS_COSTS = 16
 _CONTEXT = 1500
 
 _SPINNER = "".join(map(chr, range(0x2800, 0x2900)))
+_RULE_CODE = re.compile(r"[A-Z]+\d+ |[a-z]+(?:-[a-z]+)+: ")
 _HEADING = re.compile("|".join(tool_output.HEADINGS))
 _DETAIL = re.compile("|".join(tool_output.DETAILS))
 _VAGUE = re.compile("|".join(tool_output.VAGUE))
-_FAILED_TEST = re.compile("|".join(tool_output.FAILED_TESTS))
 
 
 class Diagnosis(NamedTuple):
@@ -59,10 +62,10 @@ def diagnose(output: str, program: str = "") -> Diagnosis | None:
     lines = _ranked_lines(text, start)
     if start and not any(line.rank >= Rank.DIAGNOSTIC and line.start <= end for line in lines):
         lines = _ranked_lines(text, 0)
-    best = _best(lines, end, text.count("\n", 0, end)) if lines else _last_line(text)
+    best = _best(lines, end, text.count("\n", 0, end), text) if lines else _last_line(text)
     said, message = _statement(text, best)
     details = [line for line in _lines_after(text, best, 8) if _DETAIL.match(line) and line not in said][:2]
-    tests = [name for line in lines if (name := _failed_test(line.text))]
+    tests = [name for line in lines if (name := failed_test(line.text))]
     identity = [message]
     if _VAGUE.match(essence(message)) or best.rank <= Rank.TRAILER:
         identity += details or tests[:1] or [program]
@@ -115,7 +118,7 @@ def _line_at(text: str, start: int) -> str:
 def _ranked_lines(text: str, start: int) -> list[_Line]:
     # One character for each of the text's, which `lower` alone does not promise.
     lower = "\n" + text[start:].replace("İ", "I").lower() + "\n"
-    starts = set()
+    starts, located = set[int](), set[int]()
     for needle in NEEDLES:
         at = lower.find(needle)
         while at >= 0:
@@ -125,28 +128,50 @@ def _ranked_lines(text: str, start: int) -> list[_Line]:
     while place:
         starts.add(lower.rfind("\n", 0, place.start()))
         place = PLACE.search(lower, lower.find("\n", place.start()))
+    pointer = lower.find("--> ")
+    while pointer >= 0:  # It gives the place of the line above, as rustc and Ruff print it.
+        above = lower.rfind("\n", 0, max(0, lower.rfind("\n", 0, pointer)))
+        located.add(max(0, above))
+        pointer = lower.find("--> ", lower.find("\n", pointer))
     lines, number, counted = [], 0, 0
-    for at in sorted(starts):
+    for at in sorted(starts | located):
         line = _line_at(text, start + at)
-        if line_rank := rank(line):
+        line_rank = rank(line)
+        if at in located and _RULE_CODE.match(line):
+            line_rank = Rank.LABELLED
+        if line_rank:
             number, counted = number + text.count("\n", counted, start + at), start + at
             lines.append(_Line(number, start + at, line.strip(), line_rank))
     return lines
 
 
-def _best(lines: list[_Line], end: int, end_number: int) -> _Line:
-    def worth(line: _Line) -> int:
-        if line.rank <= Rank.TRAILER:
-            return line.rank - _MOST_DISTANCE_COSTS // 2
-        if line.start > end:
-            return line.rank - _MOST_DISTANCE_COSTS // 2
-        return line.rank - min(_MOST_DISTANCE_COSTS, (end_number - line.number) // 40 * 4)
+def _best(lines: list[_Line], end: int, end_number: int, text: str) -> _Line:
+    """The highest rank wins, less what it loses by being far from where the run gave up."""
+    trailers = [line.number for line in lines if line.rank == Rank.TRAILER and _is_giving_up(line.text)]
+    tests = [line.number for line in lines if failed_test(line.text)]
 
-    best = max(lines, key=worth)
+    def worth(line: _Line) -> int:
+        if line.rank <= Rank.TRAILER or line.start > end:
+            return line.rank - _AFTERWARDS_COSTS
+        # A build that went on for long after an error, and did not report it, has taken it in its stride.
+        tolerated = end < len(text) and not _has_within(trailers, line.number, line.number + _NEARBY)
+        distance = min(_MOST_DISTANCE_COSTS * (1 + tolerated), (end_number - line.number) // _NEARBY * 4)
+        bonus = 6 if _has_within(tests, line.number - _NEARBY, line.number + _NEARBY) else 0
+        return max(line.rank - distance + bonus, Rank.TROUBLE + 1 if line.rank >= Rank.CAUSE else 0)
+
+    best = max(lines, key=lambda line: (worth(line), line.rank))
     for line in reversed(lines):
         if line.rank == best.rank and 0 < best.number - line.number <= _SAME_BURST:
             best = line
     return best
+
+
+def _is_giving_up(line: str) -> bool:
+    return any(trailer in line for trailer in tool_output.GIVING_UP)
+
+
+def _has_within(numbers: list[int], low: int, high: int) -> bool:
+    return bisect_left(numbers, low) < bisect_right(numbers, high)
 
 
 def _last_line(text: str) -> _Line:
@@ -176,14 +201,9 @@ def _second_opinion(lines: list[_Line], best: _Line) -> list[str]:
     near = [line for line in lines if abs(line.number - best.number) <= _SAME_BURST and line is not best]
     seen = essence(best.text)
     others = [line for line in near if line.rank >= max(Rank.CAUSE, best.rank - 20) and seen not in essence(line.text)]
-    tests = [line for line in near if _failed_test(line.text) and seen not in essence(line.text)]
+    tests = [line for line in lines if failed_test(line.text) and seen not in essence(line.text)]
     strongest = [max(reversed(others), key=lambda line: line.rank)] if others else []
     return [line.text for line in strongest + tests[:1]]
-
-
-def _failed_test(line: str) -> str | None:
-    found = _FAILED_TEST.match(line)
-    return found[found.lastindex] if found and found.lastindex else None
 
 
 def _within_limit(lines: list[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from recorder.extract.diagnosis.tool_output import RANKED_LINES, REPORTERS, Rank
+from recorder.extract.diagnosis.tool_output import FAILED_TESTS, RANKED_LINES, REPORTERS, Rank
 
 # A line without any of these is never ranked, which keeps a long log cheap.
 NEEDLES = (
@@ -56,7 +56,23 @@ NEEDLES = (
         "would",
     ],
     *("not ", "no ", "nothing ", "timed out", "timeout", "bad ", "too ", "out of ", "must ", "wrong", "died", "broken"),
-    *("\ne ", "\ne: ", "\n! ", " line ", "^-", "✖", "✗", "×", "●", "critical", "usage:", "dumped", "overflow"),
+    *(
+        "\ne ",
+        "\ne: ",
+        "\n! ",
+        " line ",
+        "^-",
+        "✖",
+        "✗",
+        "×",
+        "●",
+        "critical",
+        "usage:",
+        "dumped",
+        "overflow",
+        "#test_",
+        "rspec ",
+    ),
 )
 PLACE = re.compile(r":\d+[:)]|\(\d+,\d+\)")
 """Marks the diagnostics that have none of the needles, such as a linter's."""
@@ -123,7 +139,14 @@ _TRAILER = re.compile(
 )
 _TROUBLE = re.compile(r"\b(?:errors?|fail(?:s|ed|ure)?|fatal|exception|abort(?:ed|ing)?|died|broken|differs?|not)\b")
 _REPORTER = re.compile(f"(?:{'|'.join(REPORTERS)}) +")
+_NAMED_TEST = re.compile("|".join(FAILED_TESTS))
 _TOOL_LINES = [(re.compile("|".join(patterns)), rank) for rank, patterns in RANKED_LINES.items()]
+
+
+def failed_test(line: str) -> str | None:
+    """The name of the test that this line reports as failed."""
+    found = _NAMED_TEST.match(line)
+    return found[found.lastindex] if found and found.lastindex else None
 
 
 @lru_cache(maxsize=4096)
@@ -151,7 +174,7 @@ def rank(line: str) -> int:
         return Rank.FAILED_TEST if _BARE_EXCEPTION.fullmatch(stripped) else Rank.DIAGNOSTIC
     if label or _SHOUTED.search(line):
         return Rank.LABELLED + (5 if cause else 0)
-    if _FAILED_TEST.search(line):
+    if _FAILED_TEST.search(line) or failed_test(stripped):
         return Rank.FAILED_TEST
     if cause:
         return Rank.CAUSE + (10 if located or ": " in words else 0)

@@ -42,6 +42,7 @@ RANKED_LINES = {
         r"FAIL\s+\S+\s+(?:\[\w+ failed\]|[\d.]+s)$|test result: |FAILURE: Build|Execution failed for task",
         r"(?:BEGIN failed--)?[Cc]ompilation (?:failed in|aborted)|Execution of .* aborted|Result: FAIL|Dubious, test",  # Perl
         r"dh_auto_\w+: |dpkg-buildpackage: |debuild: |E: (?:Build failure|pybuild|Failed autobuilding|Package build dep)",
+        r"EXCEPTION: \[Error|Copr build error|Child return code|ERROR: Command failed|The following tests FAILED",
         r"error: Bad exit status|RPM build errors|(?:ERROR: )?(?:Exception\(|Command failed)|==> ERROR: A failure occurred",
         r"(?:subprocess\.CalledProcessError|mockbuild\.exception\.Error): |(?:Fail-Stage|Status): ",
         r"tar(?: \(child\))?: (?:Error is not recoverable|Exiting with failure|Child returned)",
@@ -61,6 +62,7 @@ RANKED_LINES = {
         r"\S*make(?:\[\d+\])?: \*\*\* No (?:rule|targets)",
         r"\S+ : (?:Depends|Conflicts|Breaks): |(?:- )?nothing provides |No match(?:ing package to install| for argument)",
         r"dh_\w+: (?:warning: )?(?:Cannot find|\S+ exists in \S+ but is not installed)",
+        r"Hunk #\d+ FAILED|E: Build killed|No such file or directory: |Problem(?: \d+)?: ",
         r"\^-*\^? SC\d+",  # ShellCheck
         r"# +Failed test|[Ww]ould reformat|Diff in ",
     ),
@@ -93,6 +95,8 @@ VAGUE = (
 # How test runners name a test that failed.
 FAILED_TESTS = (
     r"FAILED (\S+::\S+)",  # pytest
+    r"\d+ - (\S+) \((?:Failed|SEGFAULT|Timeout|\w+ aborted)\)",  # CTest
+    r"\d+/\d+ (.+?) +(?:FAIL|TIMEOUT) ",  # Meson
     r"(?:--- FAIL|FAIL|ERROR): ([\w./:-]+)(?: \(|$)",  # Go, unittest, Automake
     r"not ok \d+ (?:- )?(.+)",  # TAP
     r"(?:test )?(\S+) (?:\.\.\.|---) FAILED",  # Cargo

@@ -18,3 +18,10 @@ CREATE TABLE problems (
 ) WITHOUT ROWID;
 CREATE INDEX problems_followed ON problems (project, failed_at) WHERE state IN ('open', 'passed');
 CREATE INDEX problems_by_session ON problems (session);
+
+-- Conclusions that were sent to an agent CLI, and their status then. Each is sent once for each status.
+CREATE TABLE agent_extractions (
+    memory TEXT NOT NULL,
+    status TEXT NOT NULL,
+    PRIMARY KEY (memory, status)
+) WITHOUT ROWID;

@@ -1,0 +1,1 @@
+"""What a command line sets out to do, and how two lines compare."""

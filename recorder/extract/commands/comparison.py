@@ -1,0 +1,226 @@
+"""Whether a later command tries what a failed one tried."""
+
+import posixpath
+import re
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+from recorder.extract.commands import tools
+from recorder.extract.commands.intent import Action
+from recorder.extract.diagnosis.kinds import Stage
+from recorder.extract.error import Error
+
+_FILE = re.compile(r"[^\s=]*\.[A-Za-z]\w{0,5}$")
+_ADDRESS = re.compile(r"(?:localhost|\d+(?:\.\d+){3})(?::\d+)?|^https?")
+_VERSION = re.compile(r"(?<=\w)(?:[=<>~!]=|[@<>=]).*")
+_EVERYTHING = {".", "./", "./...", "...", "--workspace", "--all", "--workspaces"}
+
+
+class Comparison(NamedTuple):
+    relation: Literal["same", "variant", "partial", "retyped", "other"]
+    """``same``: equivalent or broader. ``variant``: the same job, done differently. ``partial``: narrower, or a dry run."""
+    added: tuple[str, ...] = ()
+    """What a variant has that the failed command lacked."""
+    moved: bool = False
+    """It ran in another directory."""
+    broader: bool = False
+
+
+OTHER = Comparison("other")
+_PARTIAL = Comparison("partial")
+_RETYPED = Comparison("retyped")
+
+
+def compare(failed: Action, failed_in: str, later: Action, later_in: str, error: Error) -> Comparison:
+    """``failed_in`` and ``later_in`` are the directories in which the two lines started."""
+    if failed.program != later.program:
+        unfound = error.kind in ("file", "dependency") and failed.program.lower() in error.message
+        missing = unfound or (error.stage == Stage.LAUNCH and error.kind != "permission")
+        typed = [later.program, *map(posixpath.basename, later.setup)]
+        return _RETYPED if missing and any(is_slip(failed.program, word) for word in typed) else OTHER
+    if failed.goal != later.goal:
+        if error.kind == "typo" and is_slip(failed.goal, later.goal):
+            return _RETYPED
+        if not _does_its_work(failed, later, error):
+            return OTHER
+        if (
+            ("test" in (failed.role, later.role) and error.stage < Stage.RUN)
+            or later.goal == "run"
+            or failed.goal == "run"
+        ):
+            failed, later = failed._replace(words=_options(failed)), later._replace(words=_options(later))
+    place = _compare_places(failed, failed_in, later, later_in, error)
+    if place in ("other", "partial"):
+        return OTHER if place == "other" else _PARTIAL
+    if place == "moved":  # The same files are then spelled differently.
+        failed, later = (a._replace(words=tuple(map(posixpath.basename, a.words))) for a in (failed, later))
+    found = _compare_words(failed, later, error)
+    if found.relation == "same" and failed.setup != later.setup:
+        found = Comparison("variant")
+    if found.relation == "variant":
+        variables = sorted(word for word in later.setup - failed.setup if "=" in word or word.startswith("-I"))
+        found = found._replace(added=(*found.added, *variables))
+    evasive = tools.EVASIVE[""] | tools.EVASIVE.get(later.program, frozenset())
+    names = [word.partition("=")[0] for word in found.added]
+    if any(name in evasive or (error.tests and len(name) > 2 and f"{name}=" in tools.SELECTING) for name in names):
+        return _PARTIAL
+    return found._replace(moved=place == "moved")
+
+
+def is_slip(typed: str, meant: str) -> bool:
+    """Whether two words differ by a slip of the fingers. ``python`` and ``python3`` do not, nor do ``a1`` and ``a2``."""
+    if typed == meant or abs(len(typed) - len(meant)) > 1 or re.sub(r"[\d.]", "", typed) == re.sub(r"[\d.]", "", meant):
+        return False
+    if len(typed) > 100:
+        return False
+    kept = sum(block.size for block in SequenceMatcher(None, typed, meant).get_matching_blocks())
+    return sorted(typed) == sorted(meant) or (kept >= 2 and max(len(typed), len(meant)) - kept <= 1 + (kept > 7))
+
+
+def _options(action: Action) -> tuple[str, ...]:
+    return tuple(word for word in action.words if word.startswith("-") and f"{word}=" not in tools.SELECTING)
+
+
+def _does_its_work(failed: Action, later: Action, error: Error) -> bool:
+    for ladder in tools.LADDERS.get(failed.program, ()):
+        if failed.goal in ladder and later.goal in ladder:
+            if ladder.index(later.goal) > ladder.index(failed.goal):
+                return True
+            # A lower rung still compiles the code, though not the tests.
+            if error.stage in (Stage.SYNTAX, Stage.COMPILE) and not error.is_in_test and later.goal != "validate":
+                return failed.role != "test" or later.goal in ("vet", "test-compile")
+    return False
+
+
+def _compare_places(failed: Action, failed_in: str, later: Action, later_in: str, error: Error) -> str:
+    """``same``, ``moved`` (the directory may be the fix), ``partial`` or ``other``."""
+    old, new = _joined(failed_in, failed.place), _joined(later_in, later.place)
+    if old == new or ((failed.place or later.place) and posixpath.basename(old) == posixpath.basename(new)):
+        elsewhere = failed.script and _joined(old, failed.script) != _joined(new, later.script)
+        if elsewhere and "/" in later.script and error.kind in ("file", "dependency"):
+            return "retyped" if is_slip(failed.script, later.script) else "same"
+        return "other" if elsewhere else "same"
+    if failed.script and _joined(old, failed.script) == _joined(new, later.script):
+        return "moved" if error.kind in ("file", "dependency") else "same"
+    below, above = is_within(new, old), is_within(old, new)
+    if error.kind == "file" and (below or above or error.lacks_project):
+        return "moved"
+    if above and error.kind == "dependency":
+        return "moved"
+    if failed.script:
+        return "other"
+    if failed.program == "git" or (
+        above and failed.role in ("test", "build", "check") and failed.program not in ("npm", "make")
+    ):
+        return "same"
+    return "partial" if below else "other"
+
+
+def _joined(folder: str, path: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, path))
+
+
+def is_within(inner: str, outer: str) -> bool:
+    return (inner + "/").startswith(outer.rstrip("/") + "/")
+
+
+def _compare_words(failed: Action, later: Action, error: Error) -> Comparison:
+    old, new = list(failed.words), list(later.words)
+    if old == new:
+        return Comparison("same")
+    if ("--build" in old) != ("--build" in new):  # CMake's configuring and building share a program and no more.
+        return OTHER
+    if failed.role in ("test", "check", "format") or failed.program == "go":
+        (old, chosen), (new, now_chosen) = _selection(old), _selection(new)
+        if not _includes(now_chosen, chosen):
+            return _retyped(chosen, now_chosen, error) or _PARTIAL
+        if sorted(old) == sorted(new):
+            return Comparison("same", broader=chosen != now_chosen)
+    added = [word for word in new if word not in old]
+    lost = [word for word in old if word not in new and not word.startswith("-")]
+    if retyped := _retyped([word for word in old if word not in new], added, error):
+        return retyped
+    if not all(_is_replaced(word, old, added, error) for word in lost):
+        return OTHER
+    operands = [word for word in added if not word.startswith("-") and "=" not in word and not _is_value(word, new)]
+    if (
+        operands
+        and not lost
+        and (failed.role == "install" or failed.program in tools.SEVERAL_GOALS)
+        and operands != ["clean"]
+    ):
+        return OTHER
+    return Comparison("variant", tuple(added))
+
+
+def _retyped(lost: list[str], added: list[str], error: Error) -> Comparison | None:
+    slipped = len(lost) == len(added) == 1 and is_slip(lost[0], added[0])
+    return _RETYPED if slipped and posixpath.basename(lost[0]).lstrip("-").lower() in error.message else None
+
+
+def _is_value(word: str, words: list[str]) -> bool:
+    at = words.index(word)
+    return at > 0 and words[at - 1].startswith("-") and "=" not in words[at - 1]
+
+
+def _is_replaced(word: str, old: list[str], added: list[str], error: Error) -> bool:
+    """Whether a command can lose this argument and still be about the same thing."""
+    if any(_core(word) == _core(new) for new in added):
+        return not _FILE.match(word) or "://" in word or error.kind in ("file", "dependency", "connection")
+    if (
+        " " in word or re.search(r"[|{\[(]", word) or (word.startswith(".") and "/" not in word)
+    ):  # A program given in line.
+        return any(SequenceMatcher(None, word[:300], new[:300]).ratio() > 0.7 for new in added)
+    if _FILE.match(word):
+        return False
+    if _is_value(word, old):
+        return old[old.index(word) - 1] not in tools.TARGET_OPTIONS
+    return "=" in word or word.isdigit() or (len(word) <= 5 and any(set(new) & set(word) >= {"f"} for new in added[:1]))
+
+
+def _core(word: str) -> str:
+    """What an argument names, whatever its version, directory, package or address."""
+    if "://" in word or _ADDRESS.match(word):
+        return _ADDRESS.sub("", word)
+    name = posixpath.basename(_VERSION.sub("", word).removesuffix(".class").rstrip("/"))
+    return (
+        name
+        if _FILE.match(name) and name[-1].islower() and name.rpartition(".")[2].islower()
+        else name.rpartition(".")[2]
+    )
+
+
+def _selection(words: list[str]) -> tuple[list[str], list[str]]:
+    """The words apart: the options, and those that choose what to run."""
+    options, chosen, remaining = list[str](), list[str](), iter(words)
+    for word in remaining:
+        name, equals, value = word.partition("=")
+        if f"{name}=" in tools.SELECTING:
+            value = value if equals else next(remaining, "")
+            workers = name == "-n" and (value.isdigit() or value == "auto")
+            (options if workers else chosen).append(f"{name} {value}")
+        elif word in _EVERYTHING:
+            continue
+        elif word in tools.SELECTING or not (word.startswith("-") or equals or _is_option_value(word, options, words)):
+            chosen.append(word.removeprefix("./").removesuffix("/...").rstrip("/"))
+        else:
+            options.append(word)
+    return options, chosen
+
+
+def _is_option_value(word: str, options: list[str], words: list[str]) -> bool:
+    if not _is_value(word, words) or word.startswith("./"):
+        return False
+    option = words[words.index(word) - 1]
+    return option in ("-c", "-I", "-p", "--config", "--require", "-r") or not re.search(r"test|spec|\.\w+$|^t/", word)
+
+
+def _includes(chosen: list[str], earlier: list[str]) -> bool:
+    """Whether a run of ``chosen`` runs everything that a run of ``earlier`` did."""
+    if any(word.startswith("-") or " " in word for word in chosen if word not in earlier):
+        return False
+    paths, earlier_paths = ([w for w in words if not w.startswith("-") and " " not in w] for words in (chosen, earlier))
+    return not paths or (
+        bool(earlier_paths)
+        and all(any(re.match(re.escape(path) + r"(?:$|[/:.\[])", old) for path in paths) for old in earlier_paths)
+    )

@@ -1,0 +1,230 @@
+"""A command line as the things that it does."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from recorder.extract.commands import tools
+from recorder.extract.commands.tools import Role
+from recorder.privacy.shell_line.options import program_name
+from recorder.privacy.shell_line.parse import simple_commands
+from recorder.privacy.shell_line.syntax import SimpleCommand
+from recorder.privacy.shell_line.wrappers import unwrapped
+
+LOOKING: frozenset[Role] = frozenset({"probe", "view", "move"})
+WRITING: tuple[Role, ...] = ("write", "editor", "clean", "restore")
+_LONGEST_READ = 4000
+_VERSIONED = re.compile(r"(?<=[a-z+])-?\d+(?:\.\d+)*$")
+_PREPARING = re.compile(tools.PREPARING_NAME)
+_QUERY = re.compile(r"(?i)\s*(?:select|show|explain|describe|pragma|get|keys|ping)\b|\\[dl]|\.(?:tables|schema)|-l$")
+_IN_PLACE = re.compile(r"-[a-z0-9]*i|--in-place")
+_REWRITING = {"--fix", "--write", "--autocorrect", "-a", "-A"}
+
+
+class Action(NamedTuple):
+    program: str
+    """Its usual name; for a script, its file name."""
+    role: Role
+    goal: str = ""
+    """The subcommand, target or npm script."""
+    words: tuple[str, ...] = ()
+    """The other arguments, without those that only change what is shown."""
+    setup: frozenset[str] = frozenset()
+    """How it was started: variables, wrappers, the interpreter."""
+    script: str = ""
+    """The path of a program that was given by its path."""
+    place: str = ""
+    """The directory or package that the line sends it to."""
+    writes: tuple[str, ...] = ()
+    """Where its output is redirected."""
+    status: Literal["own", "piped", "ignored", "background"] = "own"
+    """Whether the line's exit code is this action's."""
+
+
+class Intent(NamedTuple):
+    actions: tuple[Action, ...]
+    filters: tuple[str, ...] = ()
+    """The commands that output was piped through."""
+
+    @property
+    def work(self) -> list[Action]:
+        """The actions that can fail in a way that matters."""
+        return [action for action in self.actions if action.role not in ("probe", "move")]
+
+    @property
+    def effects(self) -> list[Action]:
+        """The actions that can change something."""
+        return [action for action in self.actions if action.role not in LOOKING]
+
+
+@lru_cache(maxsize=1024)
+def intent_of(line: str) -> Intent:
+    commands = simple_commands(line[:_LONGEST_READ])
+    actions: list[Action] = []
+    filters, folder = [], ""
+    for number, command in enumerate(commands):
+        action = _action(command)
+        if action.role == "move" and action.words:
+            folder = posixpath.join(folder, action.words[0])
+        elif folder:
+            action = action._replace(place=posixpath.join(folder, action.place))
+        is_filter = number and commands[number - 1].then == "|" and (action.role in LOOKING or action.program == "tee")
+        if is_filter and actions and actions[-1].role != "probe":
+            filters.append(" ".join(command.argv))
+        else:
+            actions.append(action._replace(status=_status(commands[number:])))
+    return Intent(tuple(actions), tuple(filters))
+
+
+def _status(commands: Sequence[SimpleCommand]) -> Literal["own", "piped", "ignored", "background"]:
+    joins = {command.then for command in commands[:-1]}
+    if "&" in (commands[0].then, commands[-1].then):
+        return "background"
+    return "ignored" if "||" in joins else "piped" if joins & {"|", ";"} else "own"
+
+
+def _action(command: SimpleCommand) -> Action:
+    whole = command.argv
+    argv = list(unwrapped(whole)) if whole else []
+    variables = [f"{name}={' '.join(value.text for value in values)}" for name, values in command.assignments]
+    writes = tuple(
+        target.text
+        for operator, target in command.redirections
+        if ">" in operator and not operator.endswith("&") and not target.text.startswith("/dev/")
+    )
+    if not argv:
+        return Action("export", "env", words=tuple(variables))
+    program, script, launcher, words = _program(argv)
+    words += [target.text for operator, target in command.redirections if operator in ("<", "<<", "<<<")]
+    setup = [*variables, *whole[: max(0, len(whole) - len(argv))], *launcher]
+    if tools.ROLES.get(program) == "env":
+        words, setup = words + variables, []
+    words, place = _without_place(program, _without_cosmetics(program, words))
+    goal = _take_goal(program, words)
+    role = _role(program, goal, words, bool(writes))
+    return Action(
+        program, role, goal, tuple(words), frozenset(_without_cosmetics(program, setup)), script, place, writes
+    )
+
+
+def _program(argv: list[str]) -> tuple[str, str, list[str], list[str]]:
+    """Its name, its path if it is a script, the words that launch it, and its arguments."""
+    name = _usual_name(argv[0])
+    if name in tools.INTERPRETERS:
+        for at, word in enumerate(argv[1:], 1):
+            if word == "-m" and name == "python" and at + 1 < len(argv):
+                return _usual_name(argv[at + 1]), "", argv[: at + 1], argv[at + 2 :]
+            if word in ("-c", "-e", "-E", "--test", "--check", "-n", "-l") or _IN_PLACE.fullmatch(word):
+                break
+            if not word.startswith("-") and argv[at - 1] not in ("-I", "-r", "-W", "-X", "--require", "--import"):
+                return posixpath.basename(word), word, argv[:at], argv[at + 1 :]
+    if "/" in argv[0] and not _is_known(name):
+        return posixpath.basename(argv[0]), argv[0], [], argv[1:]
+    return name, "", [argv[0]] if argv[0] != name else [], argv[1:]
+
+
+def _usual_name(word: str) -> str:
+    """``python3.12`` is ``python``, and ``clang++-18`` is ``gcc``."""
+    name = program_name(word)
+    if name[-1:].isdigit() and not _is_known(name) and _is_known(bare := _VERSIONED.sub("", name)):
+        name = bare
+    return tools.SYNONYMS.get(name, name)
+
+
+def _is_known(name: str) -> bool:
+    return name in tools.ROLES or name in tools.SUBCOMMANDS or name in tools.INTERPRETERS or name in tools.SYNONYMS
+
+
+def _without_cosmetics(program: str, words: list[str]) -> list[str]:
+    general, own = tools.COSMETIC[""], tools.COSMETIC.get(program, ())
+    kept, remaining = [], iter(words)
+    for word in remaining:
+        name, equals, _ = word.partition("=")
+        if f"{name}=" in general or f"{name}=" in own:
+            if not equals:
+                next(remaining, None)
+        elif not (name in general or name in own) or (word == "--" and program == "git") or (equals and name == "-v"):
+            kept.append(word)
+    return kept
+
+
+def _without_place(program: str, words: list[str]) -> tuple[list[str], str]:
+    options = tools.PLACE_OPTIONS.get(program, ())
+    kept, place, remaining = [], "", iter(words)
+    for word in remaining:
+        name, equals, value = word.partition("=")
+        if name in options:
+            named = value if equals else next(remaining, "")
+            named = posixpath.dirname(named) if named.endswith((".toml", ".xml")) else named
+            place = place if place and named.startswith(".") else named
+        else:
+            kept.append(word)
+    return kept, place
+
+
+def _take_goal(program: str, words: list[str]) -> str:
+    """Remove the subcommand from ``words`` and return it."""
+    if program in tools.ROLES and program not in tools.SUBCOMMANDS and tools.ROLES[program] != "check":
+        return ""
+    operands = [word for word in words if word[:1].isalpha() and "=" not in word]
+    if program not in tools.SUBCOMMANDS:
+        operands = [word for word in operands if word in tools.GOAL_ROLES]
+    elif len(operands) > 1 and f"{program} {operands[0]}" in tools.GROUPS:
+        words.remove(operands.pop(0))
+    if not operands:
+        return ""
+    goal = operands[-1 if program in tools.SEVERAL_GOALS else 0]
+    words.remove(goal)
+    return goal
+
+
+def _role(program: str, goal: str, words: list[str], writes: bool) -> Role:
+    role = tools.ROLES.get(f"{program} {goal}") or tools.GOAL_ROLES.get(goal.partition(":")[0])
+    if not role and _PREPARING.search(goal or ("" if program in tools.ROLES else program)):
+        role = "prepare"
+    if not role:
+        role = "run" if goal and program == "bundle" else tools.ROLES.get(program, "run")
+    if words[:1] in (["--version"], ["-version"], ["-V"]) or "--help" in words or "--explain" in words:
+        return "probe"
+    if program in tools.INTERPRETERS and not words:  # A prompt, or `node -v`.
+        return "probe"
+    if program == "git":
+        return _git_role(goal, words, role)
+    if program in ("sed", "perl", "ruby", "yq") and any(map(_IN_PLACE.match, words)):
+        return "write"
+    if role in LOOKING:
+        if program == "go" and "-w" in words:
+            return "prepare"
+        if program == "find" and "-delete" in words:
+            return "clean"
+        if program == "curl" and {"-o", "-O", "-X", "-d", "-LO", "-Lo"} & set(words):
+            return "prepare"
+        return "write" if writes and role != "move" else role
+    if role == "check" and _REWRITING & set(words):
+        return "format"
+    if role == "prepare" and not writes and (any(map(_QUERY.match, words)) or _lists_archive(program, words)):
+        return "view"
+    return "test" if "--test" in words and role == "run" else role
+
+
+def _lists_archive(program: str, words: list[str]) -> bool:
+    return program == "tar" and bool(words) and "t" in words[0] and not words[0].startswith("--")
+
+
+def _git_role(goal: str, words: list[str], role: Role) -> Role:
+    given = set(words)
+    if goal == "stash":
+        return "unstash" if given & {"pop", "apply"} else "probe" if given & {"list", "show", "drop"} else "stash"
+    if goal in ("checkout", "switch") and given & {"-b", "-c", "-B"}:
+        return "record"
+    if goal == "checkout" and (
+        given & {"--", "--ours", "--theirs", "."} or any(re.search(r"\.[a-z]+$|file$", w) for w in words)
+    ):
+        return "restore"
+    if goal == "config" and len([word for word in words if not word.startswith("-")]) < 2 and "--unset" not in given:
+        return "probe"
+    if goal in ("remote", "branch") and given & {"add", "set-url", "-u", "-M", "--set-upstream-to"}:
+        return "prepare"
+    return role

@@ -1,0 +1,1 @@
+"""From a failure and what ran after it to a verdict."""

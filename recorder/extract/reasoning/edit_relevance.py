@@ -1,0 +1,124 @@
+"""Which of the files that changed bear on an error."""
+
+import posixpath
+import re
+from enum import IntEnum
+
+from recorder.extract.diagnosis.kinds import Stage
+from recorder.extract.error import Error
+from recorder.extract.reasoning.diffs import changed_lines
+from recorder.extract.reasoning.step import Step
+from recorder.extract.reasoning.trail import Edit
+from recorder.extract.vocabulary import (
+    is_build_file,
+    is_prose,
+    is_test_file,
+    language_of,
+    names_file,
+    shared_words,
+    stem_of,
+    telling_words,
+)
+
+_COMMENT = re.compile(r"\s*(?:#(?!\s*(?:include|define|if|else|endif|pragma|import)|[!\[])|//(?!go:)|/\*|\* |-- |$)")
+_PACKAGES = re.compile(r"(?:^|/)((?:packages|apps|services|crates|libs|modules)/[^/]+)(?:/|$)")
+
+
+class Bearing(IntEnum):
+    NONE = 0
+    DOUBTFUL = 1
+    """In another language or another package."""
+    POSSIBLE = 2
+    RELATED = 3
+    """It shares a word with the error, or is the subject of the failing test."""
+    NEARBY = 4
+    """Named in the command, or in the output around the cause."""
+    NAMED = 5
+
+
+def bearing(edit: Edit, error: Error, failed: Step) -> Bearing:
+    path = edit.path
+    if any(names_file(mention, path) for mention in error.files) and not _in_other_package(path, error, failed):
+        return Bearing.NAMED
+    given = [*failed.culprit.words, failed.culprit.script] if failed.culprit else []
+    if any(word and names_file(word, path) for word in given):
+        return Bearing.NEARBY
+    if is_prose(path):
+        return (
+            Bearing.NEARBY if error.stage == Stage.RUN and posixpath.basename(path) in _quoted(error) else Bearing.NONE
+        )
+    if _changes_only_comments(edit):
+        return Bearing.NONE
+    if _in_other_package(path, error, failed):
+        return Bearing.RELATED if _shares_subject(edit, error, failed) else Bearing.DOUBTFUL
+    if any(names_file(mention, path) for mention in error.files_nearby):
+        return Bearing.NEARBY
+    if _shares_subject(edit, error, failed) or stem_of(path) in {
+        stem_of(f) for f in error.files_nearby if is_test_file(f)
+    }:
+        return Bearing.RELATED
+    if is_build_file(path) and (error.stage == Stage.LINK or error.kind == "dependency"):
+        return Bearing.RELATED
+    languages = {language_of(name) for name in (*error.files_nearby, *given)} - {None}
+    return Bearing.DOUBTFUL if languages and language_of(path) not in {*languages, None} else Bearing.POSSIBLE
+
+
+def most_relevant(bearings: dict[Edit, Bearing], error: Error, failed: Step) -> list[Edit]:
+    """The edits that bear most on the error, and those that go with them."""
+    # That the output names a test says nothing against the code under test.
+    best = max((found for edit, found in bearings.items() if not is_test_file(edit.path)), default=Bearing.NONE)
+    least = Bearing.RELATED if best >= Bearing.RELATED else Bearing.POSSIBLE
+    chosen = [
+        edit
+        for edit, found in bearings.items()
+        if found >= least
+        and (best < Bearing.NAMED or found == best or error.subject & _introduced(edit) or is_build_file(edit.path))
+    ]
+    names = frozenset().union(*map(_introduced, chosen))
+    return [
+        edit
+        for edit, found in bearings.items()
+        if edit in chosen or (found >= Bearing.POSSIBLE and _goes_with(edit, names))
+    ]
+
+
+def _goes_with(edit: Edit, names: frozenset[str]) -> bool:
+    return bool(names & _introduced(edit)) or stem_of(edit.path) in names
+
+
+def _introduced(edit: Edit) -> frozenset[str]:
+    """The words that an edit brings in or takes out."""
+    added, removed = (telling_words("\n".join(changed_lines(edit.diff or "", sign))) for sign in "+-")
+    return added ^ removed
+
+
+def _shares_subject(edit: Edit, error: Error, failed: Step) -> bool:
+    folders = telling_words(" ".join((failed.folder, *map(posixpath.dirname, error.files))))
+    words = telling_words(" ".join((edit.path, *changed_lines(edit.diff or ""))))
+    return bool(shared_words(error.subject - folders, words))
+
+
+def _quoted(error: Error) -> list[str]:
+    return [posixpath.basename(name) for name in re.findall(r"""["']([^"'\s]+)["']""", error.context)]
+
+
+def _changes_only_comments(edit: Edit) -> bool:
+    lines = changed_lines(edit.diff or "")
+    return bool(lines) and all(map(_COMMENT.match, lines))
+
+
+def _in_other_package(path: str, error: Error, failed: Step) -> bool:
+    command = failed.command
+    places = [
+        failed.folder,
+        *([failed.culprit.place, *failed.culprit.words] if failed.culprit else []),
+        *error.files_nearby,
+    ]
+    if package := _PACKAGES.search(path):
+        mine = {found[1] for place in places for found in _PACKAGES.finditer(place)}
+        return bool(mine) and package[1] not in mine
+    if command.worktree and failed.folder.startswith(command.worktree + "/") and "/" in path:
+        top = path.partition("/")[0]
+        here = failed.folder.removeprefix(command.worktree + "/").partition("/")[0]
+        return top != here and here not in ("build", "test", "tests", "src") and f"{top}/" not in error.context
+    return False

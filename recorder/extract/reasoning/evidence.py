@@ -1,0 +1,125 @@
+"""What a later run says about a problem."""
+
+import re
+from difflib import SequenceMatcher
+
+from recorder import clock
+from recorder.extract.commands.comparison import Comparison
+from recorder.extract.commands.intent import Action
+from recorder.extract.diagnosis.kinds import Stage
+from recorder.extract.diagnosis.tool_output import Rank
+from recorder.extract.error import Error
+from recorder.extract.reasoning.diffs import changed_lines
+from recorder.extract.reasoning.step import Step
+from recorder.extract.reasoning.tallies import runs_fewer_tests
+from recorder.extract.reasoning.trail import Trail
+from recorder.extract.vocabulary import is_test_file, shared_words, telling_words
+
+_SUCCESS = re.compile(r"(?i)\b(?:[1-9]\d* passed|passing|success\w*|ok|pass|finished|built|0 failures)\b")
+_READY = re.compile(r"(?i)\b(?:listening|serving|ready|started|running (?:on|at)|compiled successfully)\b|https?://")
+_FINITE = ("test", "build", "check", "install", "format", "record", "sync")
+_SURROUNDINGS = ("dependency", "connection", "permission", "busy", "variable", "schema", "file")
+_SKIP = re.compile(r"\.[Ss]kip\b|^\s*skip\b|\bxfail\b|\bx(?:it|describe)\b|@Disabled|@Ignore|#\[ignore", re.MULTILINE)
+_VALUE = re.compile(r"""'[^']*'|"[^"]*"|-?\d[\d.]*""")
+
+
+def shows(step: Step, error: Error) -> bool:
+    """Whether the error is anywhere in this run's output."""
+    found = step.diagnosis
+    return bool(found and error.signature and (found.signature == error.signature or _among_others(error, step)))
+
+
+def _among_others(error: Error, step: Step) -> bool:
+    found = step.diagnosis
+    return bool(found and error.message != found.message and error.message in found.errors)
+
+
+def proves(step: Step, action: Action, failed: Step, error: Error) -> bool:
+    """Whether a run that did not fail shows that the error is gone."""
+    if action.status in ("ignored", "background") or shows(step, error):
+        return False
+    if step.command.exit != 0:  # Still running, or stopped by hand: only a server proves anything that way.
+        outlasted = (step.command.duration_ms or 0) > 2 * (failed.command.duration_ms or 0) + clock.SECOND
+        said_more = bool(step.output.replace("^C", "").strip()) and step.output[:200] not in failed.output
+        at_start = error.stage < Stage.RUN or error.kind in _SURROUNDINGS
+        ready = bool(_READY.search(step.output)) and not _READY.search(failed.output)
+        return action.role not in _FINITE and (ready or (outlasted and said_more and at_start and step.interrupted))
+    if (error.tests or action.role == "test") and runs_fewer_tests(step.output, failed.output):
+        return False
+    if action.status == "piped":  # The exit code is another command's, so only the output can tell.
+        seen_alike = step.intent.filters == failed.intent.filters and error.diagnosis is not None
+        verdicts = set(_SUCCESS.findall(step.output[-400:])) - set(_SUCCESS.findall(failed.output[-200:]))
+        tally = action.role == "test" and bool(_SUCCESS.search(step.output[-400:]))
+        return step.command.output is not None and (seen_alike or tally or bool(verdicts))
+    return True
+
+
+def reports_failure(step: Step) -> bool:
+    """Whether the output says that the run failed, whatever its exit code."""
+    return bool(step.diagnosis and step.diagnosis.gave_up and step.diagnosis.rank >= Rank.CAUSE)
+
+
+def skips_the_test(trail: Trail) -> bool:
+    for edit in trail.edits:
+        added, removed = ("\n".join(changed_lines(edit.diff or "", sign)) for sign in "+-")
+        if is_test_file(edit.path) and len(_SKIP.findall(added)) > len(_SKIP.findall(removed)):
+            return True
+    return False
+
+
+def is_same_trouble(old: Error, new: Error) -> bool:
+    """Whether a different error is the old one in another guise: the same check, failing with other values."""
+    if old.tests and old.tests <= new.tests and old.kind not in _SURROUNDINGS and new.stage >= old.stage == Stage.RUN:
+        return True
+    if old.tests and new.tests:
+        return False
+    alike = _VALUE.sub("", old.message) == _VALUE.sub("", new.message)
+    if old.kind == "assertion" == new.kind:
+        return alike or SequenceMatcher(None, old.message, new.message).ratio() > 0.6
+    return alike and re.sub(r"\d+", "", old.message) == re.sub(r"\d+", "", new.message)
+
+
+def was_brought_in(old: Error, new: Error, trail: Trail) -> bool:
+    """Whether the new error is in a line that the attempt at the old one wrote."""
+    if new.stage > old.stage:
+        return False
+    for edit in trail.edits:
+        added, removed = (changed_lines(edit.diff or "", sign) for sign in "+-")
+        written = {line.strip() for line in added} - {line.strip() for line in removed}
+        if any(len(line) > 8 and line in new.context for line in written):
+            return True
+        names = re.findall(r"'(\w{3,})'", new.message)
+        if any(
+            name in "".join(added).lower() and name not in "".join(removed).lower() + old.context.lower()
+            for name in names
+        ):
+            return True
+    return False
+
+
+def may_hide(old: Error, new: Error) -> bool:
+    """Whether the new error stops the work before the old one could show."""
+    if old.stage == Stage.RUN and old.kind in _SURROUNDINGS and not old.tests:
+        return new.stage <= Stage.SYNTAX
+    tests_did_not_run = bool(old.tests) and not new.tests
+    lost_footing = old.kind == "assertion" and new.kind in _SURROUNDINGS
+    return new.stage < old.stage or (new.stage == old.stage and (tests_did_not_run or lost_footing))
+
+
+def variant_got_further(old: Error, new: Error, comparison: Comparison) -> bool:
+    """A command that was changed and fails differently is mostly just another wrong guess."""
+    if comparison.moved:
+        return old.lacks_project and new.kind != "file"
+    if new.kind in ("usage", "typo") or new.stage < old.stage:
+        return False
+    asked_for = shared_words(old.subject, telling_words(" ".join(comparison.added))) - new.subject
+    return (old.stage < new.stage and new.kind != "file") or (bool(asked_for) and new.kind != old.kind)
+
+
+def ends_conflict(step: Step) -> bool:
+    """A merge, a rebase or a pick is not run again: it is committed or continued."""
+    return any(a.program == "git" and (a.goal == "commit" or "--continue" in a.words) for a in step.intent.effects)
+
+
+def abandons_conflict(step: Step) -> bool:
+    return any(a.program == "git" and {"--abort", "--hard", "--skip"} & set(a.words) for a in step.intent.effects)

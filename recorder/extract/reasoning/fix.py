@@ -1,0 +1,203 @@
+"""Of all that was done between a failure and a passing run, what fixed it."""
+
+import posixpath
+from typing import NamedTuple
+
+from recorder.extract.commands.comparison import Comparison
+from recorder.extract.commands.intent import WRITING
+from recorder.extract.commands.tools import Role
+from recorder.extract.diagnosis.kinds import Stage
+from recorder.extract.error import Error
+from recorder.extract.reasoning.edit_relevance import Bearing, bearing, most_relevant
+from recorder.extract.reasoning.remedies import Fit, action_fit, fit
+from recorder.extract.reasoning.step import Step
+from recorder.extract.reasoning.trail import Edit, Trail
+from recorder.extract.vocabulary import is_lock_file, names_file, shared_words, telling_words
+
+_MOST_GUESSES = 2
+"""With more commands than this that could each be the fix, none is named."""
+# They carry an earlier edit to where it takes effect.
+_CARRIERS: tuple[Role, ...] = ("build", "install", "service", "env", "record", "prepare")
+
+
+class Fix(NamedTuple):
+    steps: tuple[Step, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    certain: bool = False
+    """Something ties it to the error, beyond having happened in between."""
+    unexplained: bool = False
+    """Nothing is named, but something happened that may have been the fix."""
+
+    @property
+    def found(self) -> bool:
+        return bool(self.steps or self.edits)
+
+
+def find_fix(trail: Trail, error: Error, comparison: Comparison) -> Fix:
+    failed, last = trail.first, trail.last
+    fits = {step: fit(step, error, failed) for step in trail.recent if _took_effect(step, trail)}
+    if len(last.intent.effects) > 1:  # `pip install x && pytest`
+        known = {action for run in trail.runs for action in run.intent.effects}
+        new = [action for action in last.intent.effects[:-1] if action._replace(status="own") not in known]
+        fits[last] = max((action_fit(action, error, failed) for action in new), default=Fit.NONE)
+    carried = any(step.does(*_CARRIERS) and (found > Fit.UNKNOWN) for step, found in fits.items())
+    bearings = {
+        edit: found
+        for edit in trail.edits
+        if edit.diff != "" and _is_handmade(edit)
+        if (found := bearing(edit, error, failed)) and (edit.recent or (carried and _is_carried(edit, found, fits)))
+    }
+    edits = most_relevant(bearings, error, failed)
+    sure_of_edits = any(bearings[edit] >= Bearing.RELATED for edit in edits)
+
+    # A command that wrote to the worktree stands or falls with what it wrote.
+    commands = {step: found for step, found in fits.items() if not (step.command.changes and step.only_does(*WRITING))}
+    best = max(commands.values(), default=Fit.NONE)
+    steps = [step for step, found in commands.items() if found == best >= Fit.POSSIBLE]
+    if edits:
+        steps = [step for step in steps if not step.only_does("build")]  # Rebuilding after an edit is routine.
+        if best == Fit.NATURAL and steps and not sure_of_edits and not carried_by(steps, edits):
+            edits = []
+        elif best < Fit.NATURAL and (sure_of_edits or error.kind == "assertion" or error.stage < Stage.RUN):
+            steps = [
+                step
+                for step in steps
+                if carried_by([step], edits) or (best == Fit.LIKELY and error.kind == "dependency")
+            ]
+    certain = sure_of_edits or (best >= Fit.LIKELY and bool(steps))
+
+    changed = _changed_command(trail, error, comparison, fixed_otherwise=bool(edits) or certain)
+    if changed and not certain:
+        steps = []
+        edits = [] if _answers(comparison, error) or comparison.moved else edits
+    if best < Fit.NATURAL and len({step.line for step in steps}) > _MOST_GUESSES:
+        return Fix(unexplained=True)
+    steps += changed or ([] if steps or edits else _slow_starts(trail, error))
+    steps += [author for edit in edits for author in _recent_authors(edit, trail)]
+    steps += _prerequisites(steps, trail)
+    edits += [edit for edit in trail.edits if edit not in edits and _is_product(edit, steps, error)]
+    unexplained = best > Fit.NONE or bool(bearings) or any(_is_unseen_change(step) for step in fits)
+    in_order = tuple(step for step in [*trail.steps, last] if step in steps)
+    return Fix(in_order, tuple(edits), certain or bool(changed), unexplained)
+
+
+def carried_by(steps: list[Step], edits: list[Edit]) -> bool:
+    """Whether one of the commands reads one of the files, as ``pip install -r`` does."""
+    words = [word for step in steps for action in step.intent.effects for word in action.words]
+    return any(names_file(word, edit.path) for word in words for edit in edits)
+
+
+def _took_effect(step: Step, trail: Trail) -> bool:
+    if step.failed or any(
+        _undoes(step, other) or _undoes(other, step) for other in trail.steps if other.does("env", "install")
+    ):
+        return False
+    # A variable set in one terminal does nothing for another.
+    return step.command.session == trail.last.command.session or not step.only_does("env")
+
+
+def _undoes(later: Step, earlier: Step) -> bool:
+    """``unset`` after ``export``, or an uninstall after its install."""
+    if later.command.started_at <= earlier.command.started_at:
+        return False
+    taken = [a for a in later.intent.effects if a.program == "unset" or a.goal in ("uninstall", "remove")]
+    given = [a for a in earlier.intent.effects if a.program == "export" or a.goal in ("install", "add")]
+    names = {word.partition("=")[0] for action in given for word in action.words if not word.startswith("-")}
+    return any(word in names for action in taken for word in action.words)
+
+
+def _is_handmade(edit: Edit) -> bool:
+    """Not merely the by-product of a build, an installation, a pull or a formatter."""
+    return any(
+        author is None or author.does(*WRITING) or (author.only_does("run") and not author.failed)
+        for author in edit.authors
+    )
+
+
+def _is_carried(edit: Edit, found: Bearing, fits: dict[Step, Fit]) -> bool:
+    """An edit that did nothing until it was built, staged or installed."""
+    carriers = [step for step, fitness in fits.items() if fitness > Fit.UNKNOWN and step.does(*_CARRIERS)]
+    rebuilt = any(step.does("build", "service", "record") for step in carriers)
+    installed = found == Bearing.RELATED and any(step.does("install") for step in carriers)
+    return carried_by(carriers, [edit]) or installed or (rebuilt and found >= Bearing.POSSIBLE)
+
+
+def _is_unseen_change(step: Step) -> bool:
+    return step.does("editor") and not step.command.changes
+
+
+def _is_product(edit: Edit, steps: list[Step], error: Error) -> bool:
+    """A manifest that a command of the fix rewrote, or the file that a formatter was asked to."""
+    authors = [author for author in edit.authors if author and author in steps]
+    if not authors or not edit.diff or is_lock_file(edit.path):
+        return False
+    if all(author.does("format") for author in authors):
+        return any(names_file(mention, edit.path) for mention in error.files_nearby)
+    return any(author.does("install", "prepare") and len(author.command.changes) <= 2 for author in authors)
+
+
+def _recent_authors(edit: Edit, trail: Trail) -> list[Step]:
+    authors = [author for author in edit.authors if author and author.does(*WRITING, "run") and not author.failed]
+    undone = max((n + 1 for n, author in enumerate(authors[:-1]) if author.does("restore")), default=0)
+    recent = [author for author in authors[undone:] if author in trail.recent or author is trail.last]
+    if len(edit.authors) > 1:
+        recent = [author for author in recent if not author.does("restore")]
+    return recent if edit.recent else authors
+
+
+def _answers(comparison: Comparison, error: Error) -> bool:
+    """Whether what a command gained is something that the error asked for."""
+    added = " ".join(comparison.added)
+    return bool(shared_words(error.subject, telling_words(added))) or any(
+        len(word) > 3 and word.partition("=")[0] in error.context for word in comparison.added
+    )
+
+
+def _changed_command(trail: Trail, error: Error, comparison: Comparison, *, fixed_otherwise: bool) -> list[Step]:
+    """The change of directory, or the passing line itself if the way that it was run is part of the fix."""
+    last = trail.last
+    if comparison.moved and not fixed_otherwise:
+        moves = [step for step in trail.recent if step.command.session == last.command.session and not step.failed]
+        moves = [step for step in moves if any(action.role == "move" for action in step.intent.actions)]
+        here = moves[-1:] if last.folder != trail.runs[-1].folder else []
+        return [*here, last] if comparison.added or not here else here
+    if comparison.relation == "variant" and (comparison.added or not fixed_otherwise):
+        return [last]
+    # Leaving a file out can itself be the fault, as in `go run main.go`.
+    return [last] if comparison.broader and error.stage < Stage.RUN and not fixed_otherwise else []
+
+
+def _slow_starts(trail: Trail, error: Error) -> list[Step]:
+    """A server that was started, and was not yet listening at the next try."""
+    if error.kind != "connection":
+        return []
+    return [step for step in trail.earlier if not step.failed and fit(step, error, trail.first) == Fit.NATURAL][-1:]
+
+
+def _prerequisites(steps: list[Step], trail: Trail) -> list[Step]:
+    """Commands that made what the fix then uses, as ``cp .env.example .env`` for ``source .env``, or the reverse."""
+    candidates = [step for step in trail.steps if not step.failed and step not in steps]
+    return [
+        candidate
+        for candidate in candidates
+        if any(
+            _uses(step, candidate)
+            or (candidate in trail.recent and candidate.only_does("env") and _uses(candidate, step))
+            for step in steps
+        )
+    ]
+
+
+def _uses(user: Step, maker: Step) -> bool:
+    if user.command.started_at < maker.command.started_at:
+        return False
+    made = [
+        posixpath.normpath(path)
+        for action in maker.intent.effects
+        if action.program in ("cp", "mkdir", "ln", "venv", "virtualenv") or action.goal == "venv"
+        for path in action.words[-1:]
+    ]
+    words = [word for action in user.intent.actions for word in (*action.words, *action.setup, action.script) if word]
+    return any(
+        (posixpath.normpath(word) + "/").startswith(path + "/") for word in words for path in made if path != "."
+    )

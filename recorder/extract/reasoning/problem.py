@@ -1,0 +1,92 @@
+"""A failure that is being followed, and what is concluded about it."""
+
+from typing import NamedTuple
+
+from recorder.extract.commands.comparison import OTHER, Comparison
+from recorder.extract.commands.intent import Action
+from recorder.extract.diagnosis.kinds import Stage
+from recorder.extract.error import Error
+from recorder.extract.reasoning.fix import Fix
+from recorder.extract.reasoning.step import Step
+from recorder.records import Status
+from recorder.store.problems import ProblemRow, State
+
+_MOST_RUNS = 40
+_CLOSENESS = ("other", "partial", "retyped", "variant", "same")
+
+
+class Retry(NamedTuple):
+    comparison: Comparison
+    action: Action | None
+    of: Step
+
+
+class Problem:
+    def __init__(
+        self, runs: list[Step], state: State = "open", expected: bool = False, memory: str | None = None
+    ) -> None:
+        self.runs = runs
+        """Its failing runs, in order."""
+        self.state: State = state
+        self.expected = expected
+        self.memory = memory
+
+    @property
+    def first(self) -> Step:
+        return self.runs[0]
+
+    @property
+    def failed_at(self) -> int:
+        return self.runs[-1].command.started_at
+
+    @property
+    def error(self) -> Error:
+        """That of the first run that showed one."""
+        return next((run.error for run in self.runs if run.error.diagnosis), self.first.error)
+
+    def add_run(self, step: Step) -> None:
+        self.runs.append(step)
+        if len(self.runs) > _MOST_RUNS:
+            del self.runs[_MOST_RUNS // 2]
+
+    def may_be_retried_by(self, step: Step) -> bool:
+        """A quick test that spares most commands the comparison."""
+        if self.error.kind == "conflict" or self.error.stage == Stage.LAUNCH:
+            return True
+        programs = {action.program for action in step.intent.actions}
+        return any(run.culprit and run.culprit.program in programs for run in self.runs)
+
+    def retry_by(self, step: Step) -> Retry:
+        """The closest that ``step`` comes to a run which had this very error."""
+        error = self.error
+        best = Retry(OTHER, None, self.first)
+        references = {(run.line, run.folder): run for run in self.runs if run is self.first or _had(run, error)}
+        for run in references.values():
+            comparison, action = step.compared_with(run, error)
+            if _closeness(comparison) > _closeness(best.comparison):
+                best = Retry(comparison, action, run)
+        return best
+
+    def row(self) -> ProblemRow:
+        first = self.first.command
+        reruns = tuple(run.command.id for run in self.runs[1:])
+        return ProblemRow(
+            first.id, first.project, first.session, self.state, self.failed_at, reruns, self.expected, self.memory
+        )
+
+
+class Finding(NamedTuple):
+    problem: Problem
+    status: Status
+    error: Error
+    attempts: list[tuple[str, Step]]
+    fix: Fix = Fix()
+    verified_by: Step | None = None
+
+
+def _had(run: Step, error: Error) -> bool:
+    return (run.command.signature or run.error.signature) == error.signature
+
+
+def _closeness(comparison: Comparison) -> tuple[int, bool, int]:
+    return (_CLOSENESS.index(comparison.relation), not comparison.moved, -len(comparison.added))

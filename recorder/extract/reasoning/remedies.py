@@ -1,0 +1,145 @@
+"""How likely it is that a command was meant to cure an error, and could."""
+
+import re
+from enum import IntEnum
+
+from recorder.extract.commands.intent import Action
+from recorder.extract.commands.tools import Role
+from recorder.extract.diagnosis.kinds import Kind, Stage
+from recorder.extract.error import Error
+from recorder.extract.reasoning.step import Step
+from recorder.extract.vocabulary import is_prose, shared_words, telling_words
+
+
+class Fit(IntEnum):
+    NONE = 0
+    UNKNOWN = 1
+    """It could have done anything. Enough to doubt that a failure was flaky, and too little to call it the fix."""
+    POSSIBLE = 2
+    LIKELY = 3
+    NATURAL = 4
+    """What one does about this sort of error, or about the very thing that it names."""
+
+
+_NATURAL: dict[Kind, tuple[Role, ...]] = {
+    "dependency": ("install", "env"),
+    "permission": ("permit",),
+    "busy": ("stop",),
+    "connection": ("service",),
+    "schema": ("prepare",),
+    "variable": ("env",),
+}
+_POSSIBLE: dict[Kind, tuple[Role, ...]] = {
+    "dependency": ("build", "run"),
+    "permission": ("stop",),
+    "busy": ("service",),
+    "connection": ("run", "stop"),
+    "schema": ("run", "service", "build"),
+    "file": ("build", "run", "install", "write"),
+    "other": ("install", "service", "build", "stop", "write", "permit"),
+    "assertion": ("build",),
+}
+_ALWAYS_POSSIBLE: tuple[Role, ...] = ("env", "prepare", "clean", "sync", "restore")
+_NEVER: tuple[Role, ...] = ("test", "check", "editor")
+_GIT_HOUSEKEEPING: tuple[Role, ...] = ("record", "stash", "unstash", "switch")
+_COMFORT = re.compile(r"(?:EDITOR|VISUAL|PAGER|PS1|PROMPT|HIST\w+|TERM|LESS|CLICOLOR)\b")
+_FINDS_PROGRAMS = re.compile(r"PATH|HOME|LIB|ROOT|FLAGS|^GO|activate|env|rc$|profile")
+
+
+def fit(step: Step, error: Error, failed: Step) -> Fit:
+    return max((action_fit(action, error, failed) for action in step.intent.effects), default=Fit.NONE)
+
+
+def action_fit(action: Action, error: Error, failed: Step) -> Fit:
+    culprit = failed.culprit
+    same_tool = culprit is not None and action.program == culprit.program
+    role: Role = "service" if action.status == "background" and action.role == "run" else action.role
+    if role in _NEVER or (role == "env" and _is_for_comfort(action)):
+        return Fit.NONE
+    if role in _GIT_HOUSEKEEPING:
+        asked_for = re.search(rf"\b{re.escape(action.goal)}\b(?! first)", error.context)
+        stages_fix = culprit is not None and (action.goal, culprit.goal) == ("add", "commit")
+        return (
+            Fit.NATURAL
+            if same_tool and (stages_fix or (asked_for and culprit and action.goal != culprit.goal))
+            else Fit.NONE
+        )
+    if role == "format":
+        about_style = re.search(r"format|fmt|style|--fix|\bdiff in\b", f"{failed.line}\n{error.context}".lower())
+        linted = culprit is not None and culprit.role in ("check", "format", "record")
+        return (
+            Fit.NATURAL
+            if ((linted or (error.stage == Stage.RUN and not error.tests)) and about_style) or (same_tool and linted)
+            else Fit.NONE
+        )
+    if _names_subject(action, error, failed) or _was_suggested(action, error):
+        return Fit.NATURAL
+    if role in ("write", "permit", "clean") and _only_touches_bystanders(action):
+        return Fit.NONE
+    if role in _NATURAL.get(error.kind, ()):
+        return Fit.LIKELY if _is_about_something_else(action, error) else Fit.NATURAL
+    if role == "install" and _is_about_something_else(action, error):
+        return (
+            Fit.POSSIBLE
+            if error.kind == "other" and not error.tests
+            else Fit.UNKNOWN
+            if error.kind != "assertion"
+            else Fit.NONE
+        )
+    if role in _ALWAYS_POSSIBLE or role in _POSSIBLE.get(error.kind, ()) or role == "install":
+        return Fit.LIKELY if same_tool and role != "build" else Fit.POSSIBLE
+    return Fit.UNKNOWN if role in ("run", "service", "stop") else Fit.NONE
+
+
+def _names_subject(action: Action, error: Error, failed: Step) -> bool:
+    # Any path in the project shares the names of its folders, and any edit of a file the file's name.
+    subject = error.subject - telling_words(failed.folder)
+    if action.role in ("build", "run"):
+        subject -= telling_words(" ".join(error.files) if error.kind != "file" else "") | telling_words(failed.line)
+    words = (
+        *action.words,
+        *action.writes,
+        action.place,
+        action.goal if action.role != "install" else "",
+        action.script,
+    )
+    if action.role == "env" and any(
+        len(name := word.partition("=")[0]) > 3 and name.isupper() and name in error.context for word in action.words
+    ):
+        return True
+    return bool(shared_words(subject, telling_words(" ".join(words))))
+
+
+def _was_suggested(action: Action, error: Error) -> bool:
+    """Tools often say what to run: "to add it: go get …"."""
+    if action.role in ("build", "run", "write", "clean", "env"):
+        return False
+    phrase = f"{action.program} {action.goal}" if action.goal else action.program
+    return bool(re.search(rf"(?:[`'\"]|[Rr]un:? |-m |\n\s+|[Tt]ry:? ){re.escape(phrase)}\b", error.context))
+
+
+def _is_about_something_else(action: Action, error: Error) -> bool:
+    """It names a package or a variable, and the error does not."""
+    if action.role == "env":
+        named = action.program in ("export", "unset")
+        return named and not (
+            error.kind == "dependency" and any(_FINDS_PROGRAMS.search(w.partition("=")[0]) for w in action.words)
+        )
+    operands = [word for word in action.words if word[:1].isalnum() and not re.search(r"\.(?:txt|in|toml)$", word)]
+    return (
+        action.role == "install"
+        and bool(operands)
+        and action.goal != "mod"
+        and action.program not in ("venv", "virtualenv")
+    )
+
+
+def _is_for_comfort(action: Action) -> bool:
+    return action.program in ("alias", "unalias") or any(map(_COMFORT.match, action.words))
+
+
+def _only_touches_bystanders(action: Action) -> bool:
+    targets = action.writes or [word for word in action.words if not word.startswith("-")][-1:]
+    return bool(targets) and all(
+        is_prose(path) or re.search(r"scratch|backup|^/tmp/|^~/(?!\.)", path) for path in targets
+    )

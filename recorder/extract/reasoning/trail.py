@@ -1,0 +1,154 @@
+"""What happened between a failure and a later run."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from recorder import clock
+from recorder.extract.reasoning.diffs import compose
+from recorder.extract.reasoning.step import Step
+from recorder.records import FileChange
+
+_LONGER_THAN_ANY_EDIT = 10 * clock.MINUTE
+
+
+class Edit(NamedTuple):
+    """All that happened to one file."""
+
+    path: str
+    diff: str | None
+    """From the failing state to the last one. Empty if it was put back, and None if unknown."""
+    authors: tuple[Step | None, ...]
+    """The commands that changed it; None for a change made outside the shell."""
+    recent: bool
+    """It was changed, other than by a formatter, after the last failure."""
+    recorded_with: tuple[Step, ...] = ()
+    """The commands whose records hold its diffs."""
+
+
+class Trail:
+    def __init__(self, runs: list[Step], between: list[Step], last: Step) -> None:
+        """``runs`` are a problem's failing runs, and ``between`` all that started between the first and ``last``."""
+        self.first, self.runs, self.last = runs[0], runs, last
+        self.steps = [step for step in between if step.shares_worktree(self.first)]
+        failed_at = {run.command.id for run in runs}
+        cut = max((n + 1 for n, step in enumerate(self.steps) if step.command.id in failed_at), default=0)
+        self.earlier, self.recent = self.steps[:cut], self.steps[cut:]
+        self.worked_elsewhere = any(
+            step.command.session == last.command.session
+            and step.command.started_at >= runs[-1].command.started_at
+            and not step.shares_worktree(self.first)
+            and step.intent.effects
+            for step in between
+        )
+        self._about_git = bool(self.first.culprit and self.first.culprit.program == "git")
+
+    @classmethod
+    def up_to_last_run(cls, runs: list[Step], between: list[Step]) -> "Trail":
+        """For a problem that nothing has yet passed. ``between`` is what started between its first and last runs."""
+        end = Step(runs[-1].command._replace(edits=(), changes=()))
+        return cls(runs, [*between, runs[-1]] if len(runs) > 1 else [], end)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        history: dict[str, list[tuple[str | None, Step | None, bool]]] = {}
+        records: dict[str, list[Step]] = {}
+        for step in [*self.steps, self.last]:
+            for change in (*step.command.edits, *step.command.changes):
+                records.setdefault(change.path, []).append(step)
+        for change, author, recent in self._changes():
+            events = history.setdefault(change.path, [])
+            undone = author and events and change.diff is None and author.does("restore", "clean")
+            if undone:
+                events[:] = [("", by, False) for _, by, _ in events]
+            else:
+                events.append((change.diff, author, recent and not (author and author.does("format"))))
+        return [
+            Edit(
+                path,
+                _net(path, [diff for diff, _, _ in events]),
+                tuple(author for _, author, _ in events),
+                any(recent for _, _, recent in events),
+                tuple(records[path]),
+            )
+            for path, events in history.items()
+        ]
+
+    @cached_property
+    def left_the_failing_code(self) -> bool:
+        """Whether the last run saw other code: after a stash, on another branch, or with every change thrown away."""
+        if self._about_git:  # There, stashing and switching are remedies like any other.
+            return False
+        stashed = discarded = created = False
+        switches: list[Step] = []
+        for step in [*self.recent, self.last]:
+            for action in step.intent.effects if step is self.last or not step.failed else ():
+                stashed = action.role == "stash" or (stashed and action.role != "unstash")
+                created |= action.role == "record" and action.goal in ("switch", "checkout")
+                switches += [step] if action.role == "switch" else []
+                if action.role == "restore" and {"--hard", "."} & set(action.words):
+                    edited = {edit.path for edit in self.edits if len(edit.authors) > 1 or edit.diff == ""}
+                    discarded |= not step.command.changes or any(c.path not in edited for c in step.command.changes)
+        failed_on, now_on = self.runs[-1].command.git_branch, self.last.command.git_branch
+        if failed_on and now_on:
+            switched = failed_on != now_on and (bool(switches) or not created)
+        else:
+            switched = bool(switches) and not _came_back(switches)
+        return stashed or discarded or switched
+
+    @property
+    def moved_on_unseen(self) -> bool:
+        """The commit is another, and no recorded command made it so."""
+        before, after = self.runs[-1].command.git_commit, self.last.command.git_commit
+        return bool(before and after and before != after) and not any(
+            action.goal == "commit" for step in self.recent for action in step.intent.effects
+        )
+
+    def _changes(self) -> Iterator[tuple[FileChange, Step | None, bool]]:
+        failing = {run.command.id for run in self.runs}
+        for number, step in enumerate([*self.steps, self.last]):
+            recent = number >= len(self.earlier)
+            yield from ((change, None, recent) for change in step.command.edits)
+            if not step.command.changes or step.does("stash", "unstash", "switch"):
+                continue
+            if step is self.last:  # In `sed -i … && make`, the line that passes is also the one that edits.
+                written = step.does("write", "editor") and len(step.intent.effects) > 1
+                yield from ((change, step, True) for change in step.command.changes if written)
+            elif _merely_ran_meanwhile(step):
+                yield from ((change, None, recent) for change in step.command.changes)
+            else:
+                yield from (
+                    (change, step, recent and step.command.id not in failing) for change in step.command.changes
+                )
+
+
+def _merely_ran_meanwhile(step: Step) -> bool:
+    """A file that changes while a server, a pager or an interactive editor is open was edited by hand."""
+    effects, command = step.intent.effects, step.command
+    scripted = any(
+        word in ("-c", "-es", "-s") or (word.startswith("+") and len(word) > 6) for a in effects for word in a.words
+    )
+    return (
+        not effects
+        or command.exit is None
+        or step.interrupted
+        or (command.duration_ms or 0) > _LONGER_THAN_ANY_EDIT
+        or all(action.role == "service" or (action.role == "editor" and not scripted) for action in effects)
+    )
+
+
+def _net(path: str, diffs: list[str | None]) -> str | None:
+    known = [diff for diff in diffs if diff]
+    if not known:
+        return None if None in diffs else ""
+    return compose(path, known) or (None if None in diffs else "")
+
+
+def _came_back(switches: list[Step]) -> bool:
+    if len(switches) % 2:
+        return False
+    by_path: dict[str, list[str | None]] = {}
+    for change in (change for step in switches for change in step.command.changes):
+        by_path.setdefault(change.path, []).append(change.diff)
+    undone = bool(by_path) and all(len(diffs) % 2 == 0 and not _net(path, diffs) for path, diffs in by_path.items())
+    return undone or switches[-1].line.endswith(" -")
