@@ -51,7 +51,9 @@ def own_directory(path: Path) -> Path:
     nearest = next(folder for folder in (path, *path.parents) if folder.exists())
     intruding = os.geteuid() == 0 and nearest.stat().st_uid != 0
     if intruding or not is_own_directory(str(private_directory(path))):
-        raise HarkError(f"{nearest} belongs to another user; run hark as that user, or set HARK_HOME to your own folder")
+        raise HarkError(
+            f"{nearest} belongs to another user; run hark as that user, or set HARK_HOME to your own folder"
+        )
     if path.stat().st_mode & 0o077:
         path.chmod(0o700)
     return path

@@ -1,0 +1,72 @@
+"""Keeping what is typed out of a command's output, where the terminal echoes it."""
+
+_ECHO_SECONDS = 0.1
+"""The kernel echoes within microseconds, unless it is very busy."""
+_DISTINCTIVE_BYTES = 4
+_EDITING_KEYS = b"\x7f\x08\x15\x17\x12\x16"  # Erase, kill, word erase, reprint and literal next.
+_SILENT_KEYS = b"\x04\x11\x13"  # End of file and flow control.
+_HARMLESS_KEYS = b"\r\n\x03\x1a\x1c" + _SILENT_KEYS
+_ECHOES = [bytes([key]) if key >= 32 or key == 9 else b"^" + bytes([key + 64]) for key in range(256)]
+_ECHOES[10] = _ECHOES[13] = b"\r\n"
+
+
+class EchoFilter:
+    """Where the echo cannot be told from the output around it, both are dropped."""
+
+    def __init__(self) -> None:
+        self._expected = b""
+        self._unsure = False
+        self._until = 0.0
+        self._typed_on_line = False
+        self._at_line_start = True
+
+    def typed(self, keys: bytes, now: float) -> None:
+        """These keys went to a terminal that echoes."""
+        self.expire(now)
+        if not (self._typed_on_line or self._expected or keys.translate(None, _HARMLESS_KEYS)):
+            return
+        self._typed_on_line = not keys.endswith((b"\r", b"\n", b"\x03"))
+        self._until = now + _ECHO_SECONDS
+        if keys.translate(None, _EDITING_KEYS) == keys:
+            self._expected += b"".join(map(_ECHOES.__getitem__, keys.translate(None, _SILENT_KEYS)))
+        else:
+            self._unsure = True
+
+    def expire(self, now: float) -> None:
+        """Call this only when no output is waiting, which might still hold the echo."""
+        if now > self._until:
+            self._expected, self._unsure = b"", False
+
+    def new_command(self) -> None:
+        self._at_line_start, self._typed_on_line = True, False
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._unsure or bool(self._expected)
+
+    def remove(self, output: bytes) -> tuple[bytes, int]:
+        """What is left of the output, and how many of its bytes were dropped on suspicion."""
+        kept, dropped = self._without_echo(output) if self.is_waiting else (output, 0)
+        if kept:
+            self._at_line_start = kept.endswith(b"\n")
+        return kept, dropped
+
+    def _without_echo(self, output: bytes) -> tuple[bytes, int]:
+        expected = self._expected
+        if self._unsure:
+            output = output.replace(b"\b \b", b"")
+            if expected.startswith(output):
+                self._expected = expected[len(output) :]
+                return b"", 0
+            return b"", len(output)
+        if expected.startswith(output):
+            before, echo, after = b"", output, b""
+        elif output.startswith(expected) or (len(expected) >= _DISTINCTIVE_BYTES and expected in output):
+            before, echo, after = output.partition(expected)
+        else:
+            self._unsure = True
+            return b"", len(output)
+        self._expected = expected[len(echo) :]
+        # The Enter that answers a question still ends the question's line.
+        ends_line = b"\n" in echo and not (before.endswith(b"\n") if before else self._at_line_start)
+        return before + (b"\r\n" if ends_line else b"") + after, 0

@@ -1,0 +1,175 @@
+"""Copying bytes both ways between the terminal and the shell."""
+
+import _signal  # type: ignore[import-not-found]
+import os
+import select
+import termios
+import time
+
+from recorder.capture import wire
+from recorder.capture.relay.echo import EchoFilter
+from recorder.capture.relay.markers import MarkerScanner
+from recorder.capture.relay.outbox import Outbox
+from recorder.capture.relay.shell_start import copy_size
+from recorder.capture.relay.stand_in import StandIn
+
+_READ_BYTES = 1 << 16
+_HOLD_SECONDS = 0.05
+"""How long an escape character at the end of the output may wait to become a marker."""
+_FOLLOW_SECONDS = (0.01, 0.3)
+"""After activity, the shell's directory is looked at twice. Then the relay sleeps until something happens."""
+
+
+class HungUp(Exception):
+    """The terminal has closed."""
+
+
+class Pump:
+    def __init__(self, terminal: int, master: int, token: bytes, outbox: Outbox, stand_in: StandIn) -> None:
+        self._terminal = terminal
+        self._master = master
+        self._outbox = outbox
+        self._stand_in = stand_in
+        self._scanner = MarkerScanner(token)
+        self._echo = EchoFilter()
+        self._capturing = False
+        self._master_is_open = True
+        self._release_at = 0.0
+        self._follow_at: list[float] = []
+        self._to_screen = b""
+        self.to_shell = b""
+
+    def run(self, signals: int, exit_watch: list[int]) -> None:
+        """Returns when the shell may have exited. ``signals`` is the pipe that signal numbers arrive on."""
+        while True:
+            # Each direction stops reading while its writing waits, and never holds up the other.
+            readers = [signals, *exit_watch]
+            writers, due = self._outbox.waits_for()
+            if self._to_screen:
+                writers.append(self._terminal)
+            elif self._master_is_open:
+                readers.append(self._master)
+            if self.to_shell:
+                writers.append(self._master)
+            else:
+                readers.append(self._terminal)
+            readable = select.select(readers, writers, (), self._timeout(due))[0]
+            now = time.monotonic()
+            if self._master in readable:
+                self._read_output(now)
+            elif not self._to_screen:
+                self._rest(now)
+            if self._to_screen:
+                self._write_screen()
+            if self._terminal in readable:
+                self._read_keys()
+            if self.to_shell:
+                self._write_keys(now)
+            if self._follow_at and now >= self._follow_at[0]:
+                del self._follow_at[0]
+                self._stand_in.follow()
+            self._outbox.send(now)
+            if signals in readable and self._take_signals(os.read(signals, 256)):
+                return
+            if exit_watch and exit_watch[0] in readable:
+                return
+
+    def drain(self) -> None:
+        """Show the shell's last output. A job that it left behind may go on printing, so this has a limit."""
+        for _ in range(64):
+            more = self._read_output(0)
+            self._to_screen += b"" if more else self._scanner.release()
+            while self._to_screen and select.select((), (self._terminal,), (), 5)[1]:
+                self._write_screen()
+            if not more:
+                return
+
+    def _timeout(self, due: float | None) -> float | None:
+        moments = self._follow_at[:1]
+        if due is not None:
+            moments.append(due)
+        if self._scanner.held and not self._to_screen:
+            moments.append(self._release_at)
+        return max(0, min(moments) - time.monotonic()) if moments else None
+
+    def _rest(self, now: float) -> None:
+        self._echo.expire(now)
+        if self._scanner.held and now >= self._release_at:
+            self._pass_on(self._scanner.release())
+
+    def _take_signals(self, numbers: bytes) -> bool:
+        if _signal.SIGHUP in numbers:
+            raise HungUp
+        if _signal.SIGWINCH in numbers:
+            copy_size(self._terminal, self._master)
+        return _signal.SIGCHLD in numbers
+
+    def _read_output(self, now: float) -> bool:
+        try:
+            data = os.read(self._master, _READ_BYTES)
+        except BlockingIOError:
+            return False
+        except OSError:
+            data = b""
+        self._master_is_open = bool(data)
+        for output, marker in self._scanner.split(data):
+            if output:
+                self._pass_on(output)
+            if marker:
+                self._take_marker(marker)
+        self._release_at = now + _HOLD_SECONDS
+        if len(self._follow_at) < len(_FOLLOW_SECONDS):
+            self._follow_at = [now + seconds for seconds in _FOLLOW_SECONDS]
+        return bool(data)
+
+    def _pass_on(self, output: bytes) -> None:
+        self._to_screen += output
+        kept, dropped = self._echo.remove(output)
+        if self._capturing and dropped:
+            self._outbox.add(wire.GAP, b"%d" % dropped)
+        if self._capturing and kept:
+            self._outbox.add_output(kept)
+
+    def _take_marker(self, marker: bytes) -> None:
+        edge, _, command = marker.partition(b";")
+        self._capturing = edge == b"s"
+        self._echo.new_command()
+        self._outbox.add(wire.BEGIN if self._capturing else wire.END, command)
+        if not self._capturing:
+            self._stand_in.follow()
+
+    def _write_screen(self) -> None:
+        try:
+            self._to_screen = self._to_screen[os.write(self._terminal, self._to_screen) :]
+        except BlockingIOError:
+            pass
+        except OSError:
+            raise HungUp from None
+
+    def _read_keys(self) -> None:
+        try:
+            self.to_shell = os.read(self._terminal, _READ_BYTES)
+        except BlockingIOError:
+            return
+        except OSError:
+            raise HungUp from None
+        if not self.to_shell:
+            raise HungUp
+
+    def _write_keys(self, now: float) -> None:
+        echoed = self._echoes()
+        try:
+            written = os.write(self._master, self.to_shell)
+        except BlockingIOError:
+            return
+        except OSError:
+            written = len(self.to_shell)
+        if echoed:
+            self._echo.typed(self.to_shell[:written], now)
+        self.to_shell = self.to_shell[written:]
+
+    def _echoes(self) -> bool:
+        try:
+            return bool(termios.tcgetattr(self._master)[3] & termios.ECHO)
+        except termios.error:
+            return True

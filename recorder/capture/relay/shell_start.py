@@ -1,0 +1,66 @@
+"""Starting the user's shell on the inner pty, as it was started on the outer one."""
+
+import _signal  # type: ignore[import-not-found]
+import fcntl
+import os
+import sys
+import termios
+
+ENVIRONMENT_FD = 7
+"""Where the hook writes the environment that the shell began with."""
+
+
+def open_slave(master: int) -> tuple[int, str]:
+    """``os.unlockpt`` and ``os.ptsname`` arrive only with Python 3.13."""
+    if sys.platform == "linux":
+        fcntl.ioctl(master, 0x40045431, bytes(4))  # TIOCSPTLCK
+        number = fcntl.ioctl(master, 0x80045430, bytes(4))  # TIOCGPTN
+        name = f"/dev/pts/{int.from_bytes(number, sys.byteorder)}"
+    else:
+        fcntl.ioctl(master, 0x20007454)  # TIOCPTYGRANT
+        fcntl.ioctl(master, 0x20007452)  # TIOCPTYUNLK
+        name = fcntl.ioctl(master, 0x40807453, bytes(128)).rstrip(b"\0").decode()  # TIOCPTYGNAME
+    return os.open(name, os.O_RDWR | os.O_NOCTTY), name
+
+
+def first_environment() -> dict[bytes, bytes]:
+    """With it, start-up lines that run a second time give what they gave the first time, and SHLVL stays."""
+    with open(ENVIRONMENT_FD, "rb", closefd=False) as pipe:
+        entries = [entry.partition(b"=") for entry in pipe.read().split(b"\0")]
+    return {name: value for name, equals, value in entries if name and equals} or dict(os.environb)
+
+
+def start_shell(slave: int, program: str, words: list[str], environment: dict[bytes, bytes]) -> int:
+    ignored = _signals_ignored_by(os.getppid())
+    if pid := os.fork():
+        return pid
+    try:
+        os.login_tty(slave)
+        os.close(ENVIRONMENT_FD)
+        # Python ignores the first two, and /bin/sh the others in what it runs in the background.
+        for number in (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGINT, _signal.SIGQUIT):
+            _signal.signal(number, _signal.SIG_IGN if ignored >> (number - 1) & 1 else _signal.SIG_DFL)
+        os.execve(program, words, environment)
+    finally:
+        os._exit(127)
+
+
+def session_leader(master: int) -> int:
+    """The shell on a pty that an earlier relay set up."""
+    if sys.platform == "linux":
+        return int.from_bytes(fcntl.ioctl(master, 0x5429, bytes(4)), sys.byteorder)  # TIOCGSID
+    else:  # noqa: RET505 (the type checker needs the branch)
+        return os.getsid(os.tcgetpgrp(master))
+
+
+def copy_size(source: int, target: int) -> None:
+    """Rows, columns and pixels."""
+    fcntl.ioctl(target, termios.TIOCSWINSZ, fcntl.ioctl(source, termios.TIOCGWINSZ, bytes(8)))
+
+
+def _signals_ignored_by(pid: int) -> int:
+    try:
+        with open(f"/proc/{pid}/status", "rb") as status:
+            return int(status.read().partition(b"SigIgn:")[2].split()[0], 16)
+    except (OSError, IndexError):
+        return 0

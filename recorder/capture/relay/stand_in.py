@@ -1,0 +1,71 @@
+"""Terminals ask the system what runs in them, and where. They find the relay, so it poses as the answer.
+
+This needs /proc. Elsewhere they see the directory in which the terminal started.
+"""
+
+import _signal  # type: ignore[import-not-found]
+import os
+
+
+class StandIn:
+    def __init__(self, terminal: int, master: int, shell: int, parent: int) -> None:
+        self._terminal = terminal
+        self._master = master
+        self._shell = shell
+        self._parent = parent
+        self._folder = self._program = b""
+        # tmux names a window after the leader of the foreground group. Other terminals would take a group of the
+        # relay's own for a running command, and ask before closing.
+        self._names_program = "TMUX" in os.environ
+        _write("/proc/self/comm", b"hark/relay")
+        self._take_foreground(0 if self._names_program else os.getpgid(parent))
+
+    def follow(self) -> None:
+        try:
+            leader = os.tcgetpgrp(self._master)
+            leader = leader if os.access(f"/proc/{leader}/cwd", os.X_OK) else self._shell
+            if (folder := os.readlink(b"/proc/%d/cwd" % leader)) != self._folder:
+                self._folder = folder
+                os.chdir(f"/proc/{leader}/cwd")
+                self.tell_parent(_signal.SIGURG)
+            if self._names_program:
+                self._take_name(leader)
+        except OSError:
+            pass
+
+    def tell_parent(self, signal_number: int) -> None:
+        if os.getppid() == self._parent:
+            os.kill(self._parent, signal_number)
+
+    def step_down(self) -> None:
+        if self._names_program and os.getppid() == self._parent:
+            self._take_foreground(os.getpgid(self._parent))
+
+    def _take_foreground(self, group: int) -> None:
+        try:
+            os.setpgid(0, group)
+            os.tcsetpgrp(self._terminal, os.getpgrp())
+        except OSError:
+            pass
+
+    def _take_name(self, leader: int) -> None:
+        """In forms that tmux and its plugins read as the program, but pidof and killall do not."""
+        with open(f"/proc/{leader}/cmdline", "rb") as file:
+            program = os.path.basename(file.read(4096).partition(b"\0")[0].partition(b" ")[0]).lstrip(b"-")
+        if not program or program == self._program:
+            return
+        self._program = program
+        _write("/proc/self/comm", (b"hark/" + program)[:15])
+        with open("/proc/self/stat", "rb") as file:
+            start, end = map(int, file.read().rpartition(b") ")[2].split()[45:47])
+        _write("/proc/self/mem", (program + b" (hark relay)")[: end - start - 1].ljust(end - start, b"\0"), start)
+
+
+def _write(path: str, data: bytes, offset: int = 0) -> None:
+    try:
+        with open(path, "r+b", buffering=0) as file:
+            if offset:
+                file.seek(offset)
+            file.write(data)
+    except OSError:
+        pass

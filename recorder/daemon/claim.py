@@ -1,0 +1,98 @@
+"""Becoming the one recorder of a runtime directory: its lock, its socket and its doorbell."""
+
+import fcntl
+import os
+import re
+import signal
+import socket
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from recorder import __version__
+from recorder.capture import control, processes, wire
+from recorder.capture.runtime import own_directory
+from recorder.files import open_private
+
+PROCESS_NAME = "hark-recorder"
+"""The hooks look for it, so that a reused pid is not taken for a recorder."""
+
+DEAF_SECONDS = 8
+_GIVE_UP_SECONDS = 20
+
+
+class Post:
+    """What a recorder holds for as long as it is the recorder."""
+
+    def __init__(self, run: Path, lock: int) -> None:
+        self.run = run
+        self._lock = lock
+        self._address = Path(wire.socket_path(str(run)))
+        processes.rename_self(PROCESS_NAME)
+        own_directory(self._address.parent)
+        self._address.unlink(missing_ok=True)
+        self.listener = socket.socket(socket.AF_UNIX)
+        self.listener.bind(str(self._address))
+        self._address.chmod(0o600)
+        self.listener.listen(256)
+        self.listener.setblocking(False)
+        (run / "doorbell").unlink(missing_ok=True)
+        os.mkfifo(run / "doorbell", 0o600)
+        self.doorbell = os.open(run / "doorbell", os.O_RDWR | os.O_NONBLOCK)
+        with suppress(OSError):  # A full disk. The hooks will keep launching, but this one records.
+            os.pwrite(lock, f"{os.getpid()} {__version__}".ljust(40).encode(), 0)
+
+    def is_held(self) -> bool:
+        """False once the directory has vanished, or the socket in it."""
+        try:
+            return os.path.samestat(os.fstat(self._lock), os.stat(self.run / "recorder.pid")) and self._address.exists()
+        except OSError:
+            return False
+
+    def stop_listening(self) -> None:
+        if self.is_held():
+            self._address.unlink()
+        self.listener.close()
+
+
+def claim(run: Path) -> Post | None:
+    """None once another recorder has answered. One that is stopped is continued; one that is older or deaf goes."""
+    started = silent_since = time.monotonic()
+    suspect = None
+    try:
+        while time.monotonic() < started + _GIVE_UP_SECONDS:
+            lock = open_private(own_directory(run) / "recorder.pid")
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return Post(run, lock)
+            holder = _holder(lock)
+            os.close(lock)
+            if holder != suspect:
+                suspect, silent_since = holder, time.monotonic()
+            if holder:
+                with suppress(ProcessLookupError):
+                    os.kill(
+                        holder, signal.SIGKILL if time.monotonic() > silent_since + DEAF_SECONDS else signal.SIGCONT
+                    )
+            if answer := control.ask(run, "ping", {}, timeout=1):
+                if _numbers(str(answer.get("version"))) >= _numbers(__version__):
+                    return None
+                control.ask(run, "stop", {}, timeout=DEAF_SECONDS)
+            time.sleep(0.02)
+            if not run.is_dir():
+                break
+        return None
+    finally:
+        (run / "starting").unlink(missing_ok=True)
+
+
+def _holder(lock: int) -> int | None:
+    pid = os.pread(lock, 40, 0).partition(b" ")[0]
+    if not pid.isdigit() or int(pid) < 2:
+        return None
+    process = processes.describe(int(pid))
+    return int(pid) if process is None or process.name == PROCESS_NAME else None
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]

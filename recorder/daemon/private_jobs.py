@@ -1,0 +1,78 @@
+"""Jobs that an unrecorded command left behind. What they print would land in a later command's output."""
+
+import os
+
+from recorder import clock
+from recorder.capture import processes
+from recorder.capture.events import Event
+
+_PROMPT_LAG_MS = 20
+_TICK_MS = 20
+
+
+class PrivateJobs:
+    """Of one terminal. Jobs are known by the pid of their first process."""
+
+    def __init__(self) -> None:
+        self._known: set[int] = set()
+        self._private: set[int] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._private)
+
+    def note_start(self, event: Event, started_at: int) -> bool:
+        """Whether one of them may print now. A job of unknown origin is private, unless start-up files began it."""
+        listed = event.pids("jobs")
+        if "first" not in event.fields:
+            self._private |= listed - self._known
+        self._known = self._private | listed | event.pids("newest_job") | set(filter(_exists, self._known))
+        if clock.now() - started_at < _PROMPT_LAG_MS:
+            # One that is still listed has yet to be announced by bash, with its line.
+            self._private = {pid for pid in self._private if pid in listed or _exists(pid)}
+        return self.may_print()
+
+    def may_print(self) -> bool:
+        return any(map(_may_print, self._private))
+
+    def note_end(self, event: Event, is_private: bool) -> None:
+        listed = event.pids("jobs")
+        new = (listed | event.pids("newest_job")) - self._known
+        self._known |= new
+        self._private = {pid for pid in self._private if pid in listed or _exists(pid)}
+        if is_private:
+            self._private |= new
+
+    def note_strays(self, shell_pid: int, started_at: int, ended_at: int) -> None:
+        """Add what ``(program &)`` or a script left on the terminal, of which the shell knows nothing."""
+        shell = processes.describe(shell_pid)
+        if shell is None:
+            return
+        members = {process.pid: process for process in processes.each_process() if process.session == shell.session}
+        for process in members.values():
+            is_orphan = process.parent not in members and process.pid != shell.session
+            if is_orphan and started_at - _TICK_MS <= clock.now() - process.age_ms <= ended_at + _TICK_MS:
+                self._private.add(process.pid)
+
+
+def _exists(pid: int) -> bool:
+    if processes.is_alive(pid):
+        return True
+    if processes.describe(pid):  # A zombie that nobody collects.
+        return False
+    try:
+        os.killpg(pid, 0)  # The rest of its pipeline.
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    return True
+
+
+def _may_print(pid: int) -> bool:
+    process = processes.describe(pid)
+    if process is None or process.state == "Z":
+        return True
+    if process.state == "T":
+        return False
+    group = [member.pid for member in processes.each_process() if pid in (member.pid, member.group)]
+    return any(map(processes.writes_to_terminal, group))

@@ -1,0 +1,91 @@
+"""One command, from its start until the keeper has it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from recorder.capture.events import Event
+from recorder.capture.git_state import find_checkout, read_head
+from recorder.daemon.policy import Policy
+from recorder.daemon.raw_output import RawOutput
+from recorder.privacy.exclusions.verdict import ShellState, Verdict
+from recorder.privacy.gate import Gate
+from recorder.privacy.masking.names import is_secret_name
+from recorder.privacy.output_stream import OutputStream
+from recorder.records import Command, FileChange, Session
+from recorder.store.locators import project_root
+
+UNSEEN = Verdict("exclude", background=True, resumes_job=True)
+"""For a line that the hook kept to itself. It may have done anything."""
+
+_COMPUTED_VARIABLE = re.compile(r"""\b(\w{1,99})=["']?(?:\$\(|`)|\bread\b[^;&\n]{0,200}?(\w{1,99})\s*[;&<\n]""")
+
+
+@dataclass(eq=False)
+class Run:
+    number: int
+    command: Command
+    verdict: Verdict
+    session: Session
+    policy: Policy | None = None
+    """With the secrets of the shell's variables. None if nothing of it is to be stored."""
+    linked_project: str | None = None
+    raw: RawOutput | None = None
+    """None if its output is not to be stored."""
+    awaits_output: bool = False
+    """The relay has yet to report the end of its output."""
+    awaits_secrets: bool = False
+    """Until the shell sends its variables, the output cannot be masked."""
+    wants_hint: bool = False
+    end_mark: str | None = None
+    has_ended: bool = False
+    due: float = 0
+    """When to save it while it runs, or to stop waiting for its output. Monotonic seconds."""
+    # From here on, only the keeper's thread writes.
+    stream: OutputStream | None = None
+    is_stored: bool = False
+    saving_seconds: float = 0
+    is_queued: bool = False
+    edits: tuple[FileChange, ...] = ()
+    missed_edits: bool = False
+
+    @property
+    def gate(self) -> Gate | None:
+        return self.policy and self.policy.gate
+
+    def learn_secrets(self, event: Event) -> None:
+        if self.policy and "variables" in event.fields:
+            values = [value for name, value in event.definitions["variable"].items() if is_secret_name(name)]
+            self.policy = self.policy._replace(gate=self.policy.gate.with_secrets(values))
+            self.awaits_secrets = event.kind == "start" and _prints_computed_secret(self.command.command)
+
+
+def judge(event: Event, policy: Policy | None) -> Verdict:
+    line = event.fields.get("line", "")
+    if policy is None or not line.strip() or line.startswith(" "):
+        return UNSEEN
+    named: Mapping[str, Mapping[str, str]] = event.definitions
+    state = ShellState(
+        named["alias"], named["function"], named["variable"], named["global_alias"], named["suffix_alias"]
+    )
+    return policy.gate.judge(readable(line), event.fields.get("cwd"), state)
+
+
+def with_place(command: Command) -> Command:
+    """With its worktree and the state of git, as they are now."""
+    if not command.cwd:
+        return command
+    checkout = find_checkout(command.cwd)
+    branch, commit = read_head(checkout) if checkout else (None, None)
+    return command._replace(worktree=project_root(command.cwd), git_branch=branch, git_commit=commit)
+
+
+def readable(text: str) -> str:
+    """A line need not be UTF-8, but the store's text must."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _prints_computed_secret(line: str) -> bool:
+    """As in ``TOKEN=$(cat file); echo $TOKEN; sleep 9``, where the value is known only when the line has ended."""
+    names = {first or second for first, second in _COMPUTED_VARIABLE.findall(line[:10_000])}
+    return any(is_secret_name(name) and re.search(rf"\$\{{?{name}\b", line) for name in names)

@@ -1,0 +1,194 @@
+"""The recorder: it listens to shells, relays and requests, and leaves when nobody needs it."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+import recorder
+from recorder import clock
+from recorder.daemon import requests
+from recorder.daemon.claim import Post
+from recorder.daemon.keeper import Keeper
+from recorder.daemon.loop import Loop
+from recorder.daemon.peers import Peer, is_same_user
+from recorder.daemon.policy import PolicyFile
+from recorder.daemon.prompt_answers import PromptAnswers
+from recorder.daemon.roster import Roster
+from recorder.daemon.shells import Services
+from recorder.paths import Paths
+
+LINGER_SECONDS = 1.0
+"""After the last shell has gone."""
+AGENT_LINGER_SECONDS = 60.0
+"""After a request that more will follow, so that an agent's next tool call finds it."""
+_REQUEST_WAIT_SECONDS = 0.5
+"""How long a request waits for the output of commands that have ended."""
+_UNSAVED_WAIT_SECONDS = 600.0
+_LAST_WRITES_SECONDS = 20.0
+
+
+class _Request(NamedTuple):
+    peer: Peer
+    kind: str
+    payload: requests.Payload
+    deadline: float
+
+
+class Recorder:
+    def __init__(self, paths: Paths, post: Post) -> None:
+        self._paths = paths
+        self._post = post
+        self._loop = Loop(lambda error: self._keeper.log("the recorder dropped an event", error))
+        self._keeper: Keeper = Keeper(paths, self._catch_up_from_keeper, self._loop.wake)
+        self._answers = PromptAnswers(paths)
+        services = Services(post.run, PolicyFile(paths), self._keeper, self._answers)
+        self._shells = Roster(self._loop, services, self._check_own_place)
+        self._peers: set[Peer] = set()
+        self._requests: list[_Request] = []
+        self._program_version = _program_version()
+        self._needed_until = time.monotonic() + LINGER_SECONDS
+        self._expire_at = time.monotonic() + clock.DAY / clock.SECOND
+        self._due: float | None = None
+        self._had_shells = self._is_leaving = False
+
+    def serve(self) -> None:
+        sys.setswitchinterval(0.001)  # A prompt may be waiting while the keeper masks a flood.
+        signal.set_wakeup_fd(self._loop.waker, warn_on_full_buffer=False)
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda *_: self._leave())
+        self._loop.watch(self._post.listener.fileno(), self._accept)
+        self._loop.watch(self._post.doorbell, self._answer_doorbell)
+        self._shells.scan()
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # The FIFO of the shell that launched it is open now.
+        self._keeper.post(partial(self._keeper.upkeep.recover, {shell.address.session for shell in self._shells}))
+        self._loop.guarded(self._answers.warm_up)
+        while not self._is_leaving:
+            self._loop.turn(self._due or time.monotonic())
+            self._due = time.monotonic() + 1  # Stands if the next line fails.
+            self._loop.guarded(self._advance)
+        self._finish()
+
+    def _advance(self) -> None:
+        now = time.monotonic()
+        moments = [self._expire_at, self._shells.advance(now)]
+        is_settled = not any(run.has_ended for shell in self._shells for run in shell.runs)
+        while self._requests and (is_settled or now >= self._requests[0].deadline):
+            self._dispatch(self._requests.pop(0))
+        if now >= self._expire_at:
+            self._expire_at = now + clock.DAY / clock.SECOND
+            self._keeper.post(self._keeper.upkeep.expire)
+        if self._requests:
+            moments.append(self._requests[0].deadline)
+        elif not self._shells:
+            moments.append(self._leave_when_idle(now))
+        else:
+            self._had_shells = True
+        self._due = min(moment for moment in moments if moment is not None)
+
+    def _leave_when_idle(self, now: float) -> float:
+        if self._had_shells:
+            self._had_shells, self._needed_until = False, max(self._needed_until, now + LINGER_SECONDS)
+        if now < self._needed_until:
+            return self._needed_until
+        has_unsaved = self._keeper.backlog.retry_at and now < self._needed_until + _UNSAVED_WAIT_SECONDS
+        self._shells.scan()
+        if not (self._post.is_held() and (self._shells or has_unsaved or self._keeper.upkeep.is_extracting)):
+            self._leave()
+        return now + LINGER_SECONDS
+
+    def _leave(self) -> None:
+        self._is_leaving = True
+
+    def _check_own_place(self) -> None:
+        """After an upgrade, or when the runtime directory has vanished, the hooks start a successor."""
+        if not self._post.is_held() or _program_version() != self._program_version:
+            self._leave()
+
+    def _answer_doorbell(self) -> None:
+        os.read(self._post.doorbell, 4096)
+        self._check_own_place()
+        self._shells.scan()
+
+    def _accept(self) -> None:
+        with suppress(BlockingIOError):
+            while True:
+                connection, _ = self._post.listener.accept()
+                if not is_same_user(connection):
+                    connection.close()
+                    continue
+                self._peers.add(peer := Peer(connection, self._paths, self._shells.find))
+                self._loop.watch(connection.fileno(), partial(self._read_peer, peer))
+
+    def _read_peer(self, peer: Peer) -> None:
+        if peer not in self._peers or peer.read():
+            return
+        self._peers.remove(peer)
+        self._loop.unwatch(peer.connection.fileno())
+        if peer.request is None:
+            peer.connection.close()
+            return
+        kind, payload = requests.parse(peer.request)
+        self._catch_up()
+        if kind == "ping":
+            peer.answer({"version": recorder.__version__, "pid": os.getpid()})
+        else:
+            self._requests.append(_Request(peer, kind, payload, time.monotonic() + _REQUEST_WAIT_SECONDS))
+
+    def _catch_up(self) -> dict[str, str]:
+        """Read all that has been sent so far. Returns each terminal's directory."""
+        self._shells.scan()
+        for shell in self._shells:
+            shell.read()
+        for peer in list(self._peers):
+            self._read_peer(peer)
+        return {shell.address.terminal: shell.cwd for shell in self._shells if shell.cwd}
+
+    def _catch_up_from_keeper(self) -> dict[str, str]:
+        folders: Future[dict[str, str]] = Future()
+        self._loop.call_soon(lambda: folders.set_result(self._catch_up()))
+        return folders.result(_LAST_WRITES_SECONDS)
+
+    def _dispatch(self, request: _Request) -> None:
+        peer, kind, payload, _ = request
+        if kind == "reload":
+            self._answers.close()
+        for shell in self._shells:
+            if kind == "flush":
+                shell.save_running()
+            elif kind == "relink":
+                shell.tell_project()
+            elif kind == "reload":
+                shell.forget(requests.forgotten_ids(payload))
+        if kind == "stop":
+            self._leave()
+        elif kind not in requests.HOUSEKEEPING:
+            self._needed_until = time.monotonic() + AGENT_LINGER_SECONDS
+        self._keeper.post(lambda: peer.answer(requests.handle(self._keeper, kind, payload)))
+
+    def _finish(self) -> None:
+        """Shells that are still open keep their sessions, and their events wait in their FIFOs for a successor."""
+        self._loop.guarded(self._catch_up)
+        self._loop.unwatch(self._post.listener.fileno())
+        self._post.stop_listening()
+        deadline, done = time.monotonic() + _LAST_WRITES_SECONDS, threading.Event()
+        for request in self._requests:
+            self._dispatch(request)
+        self._shells.release()
+        for job in (self._keeper.backlog.write, self._keeper.backlog.close, done.set, self._loop.wake):
+            self._keeper.post(job)
+        while not done.is_set() and time.monotonic() < deadline:
+            self._loop.turn(deadline)
+
+
+def _program_version() -> tuple[int, int] | None:
+    try:
+        status = os.stat(recorder.__file__)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns

@@ -1,0 +1,104 @@
+"""What follows from commands and sessions: their ends, retention, and extraction by an agent."""
+
+import os
+import threading
+from collections.abc import Collection
+from functools import partial
+from pathlib import Path
+
+from recorder import clock
+from recorder.capture import processes
+from recorder.capture.pauses import note_change, read_pauses
+from recorder.capture.runtime import pid_of
+from recorder.daemon.backlog import Backlog, Desk
+from recorder.extract.agent_extraction import extract_pending
+from recorder.paths import Paths
+from recorder.records import Session
+from recorder.store.diagnostics import log_event
+from recorder.store.location import database_path
+from recorder.store.retention import expire
+from recorder.store.sessions import find_session, open_sessions
+
+_EXTRACT_EVERY = 5 * clock.MINUTE
+_KEEP_FLAGS_FOR = 30 * clock.DAY
+"""A tmux server that was started from an incognito terminal outlives it, and its new panes look for the flag."""
+
+
+class Upkeep:
+    """For the keeper's thread."""
+
+    def __init__(self, paths: Paths, backlog: Backlog) -> None:
+        self._paths = paths
+        self._backlog = backlog
+        self._expired_at = self._extracted_at = clock.now()
+        self._extraction: threading.Thread | None = None
+
+    @property
+    def is_extracting(self) -> bool:
+        return self._extraction is not None and self._extraction.is_alive()
+
+    def recover(self, connected: Collection[str]) -> None:
+        """End the sessions whose shells died while no recorder was there to see it."""
+        if database_path(self._paths).exists():
+            self._backlog.add(partial(_end_abandoned, connected))
+            self.expire()
+
+    def end_session(self, session: str, at: int | None) -> None:
+        if database_path(self._paths).exists() or self._backlog.retry_at:
+            self._backlog.add(partial(_end_session, session, at))
+            self.expire()
+            self._extract()
+
+    def after_command(self) -> None:
+        if clock.now() > self._expired_at + clock.DAY:
+            self.expire()
+        if clock.now() > self._extracted_at + _EXTRACT_EVERY:
+            self._extract()
+
+    def expire(self) -> None:
+        self._expired_at = clock.now()
+        if policy := self._backlog.policy.current():
+            self._backlog.add(lambda desk: expire(desk.store, policy.settings), "expire")
+
+    def tidy(self, run: Path) -> None:
+        """Clear away what belonged to terminals that have closed."""
+        for terminal in read_pauses(self._paths).incognito_terminals(clock.now()):
+            if (run / f"{terminal}.incognito").exists() and not processes.is_alive(pid_of(terminal)):
+                note_change(self._paths, "visible", terminal)
+        for file in run.glob("[1-9]*-*.*"):
+            if file.suffix == ".events" or processes.is_alive(pid_of(file.name)):
+                continue
+            if file.suffix != ".incognito" or file.stat().st_mtime * clock.SECOND < clock.now() - _KEEP_FLAGS_FOR:
+                file.unlink(missing_ok=True)
+
+    def _extract(self) -> None:
+        self._extracted_at = clock.now()
+        policy = self._backlog.policy.current()
+        if policy and policy.settings.extraction_agent != "off" and not self.is_extracting:
+            self._extraction = threading.Thread(target=self._run_extraction, name="extraction", daemon=True)
+            self._extraction.start()
+
+    def _run_extraction(self) -> None:
+        try:
+            extract_pending(self._paths)
+        except Exception as error:
+            log_event(self._paths, "extraction failed", error)
+
+
+def _end_session(session: str, at: int | None, desk: Desk) -> None:
+    if find_session(desk.store, session):
+        desk.intake.end_sessions([session], at)
+
+
+def _end_abandoned(connected: Collection[str], desk: Desk) -> None:
+    desk.intake.end_sessions([s.id for s in open_sessions(desk.store) if s.id not in connected and _is_abandoned(s)])
+
+
+def _is_abandoned(session: Session) -> bool:
+    if session.source != "shell" or session.pid is None:
+        return False
+    if session.host != os.uname().nodename:  # Another host's, unless this one has been renamed since.
+        return session.started_at < clock.now() - 30 * clock.DAY
+    process = processes.describe(session.pid)
+    is_successor = process is not None and clock.now() - process.age_ms > session.started_at + clock.MINUTE
+    return is_successor or not processes.is_alive(session.pid)

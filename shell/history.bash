@@ -1,0 +1,92 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# bash tells the typed line only through its history, which may not have kept it.
+
+# Sets __number and __entry from the newest entry of the history.
+__hark_peek() {
+  __number=0 __entry=''
+  HISTTIMEFORMAT='' __hark_collect builtin history 1 || return 1
+  __hark_text=${__hark_text#"${__hark_text%%[0-9]*}"}
+  __number=${__hark_text%%[^0-9]*}
+  __entry=${__hark_text:${#__number}+2:${#__hark_text}>${#__number}+2?-1:0}
+  : "${__number:=0}"
+}
+
+# In PS0's subshell. Fails unless the newest entry is the line that is about to run.
+__hark_peek_typed() {
+  [[ -o history || ${SHELLOPTS-} == *history* ]] && __hark_peek || return 1
+  local __typed=$__entry __typed_number=$__number
+  # Where prompt code reads other shells' lines in, the count means something only if it was taken after that.
+  if ((__hark_has_arrays)) || [[ ${PROMPT_COMMAND-} != *history\ -[nr]* ]]; then
+    if ((__number == __hark_newest + 1 && __hark_running == 0)); then return 0; fi
+    if ((__number == __hark_told / 2 + 1 && __hark_told > 1)); then return 0; fi
+  fi
+  # `history -p` takes the current line off the list, if it was put there whole. This is the subshell's copy.
+  builtin unset HISTFILE
+  builtin set -o history
+  builtin history -p ''
+  __hark_peek
+  ((__number == __typed_number - 1)) && __entry=$__typed __number=$__typed_number
+}
+
+# With ignoredups a repeat looks like a line hidden by a leading space, yet a repeat is how a fix is verified.
+# So bash is made to keep repeats, and they are taken out here, before the user's prompt code can see them.
+__hark_settle_history() {
+  local __number __entry __line_number=$__hark_line_number
+  __hark_peek
+  if ((${#FUNCNAME[@]} == 3)); then __line_number=${BASH_LINENO[-1]}; fi
+  if [[ -n $__hark_lifted ]]; then
+    __hark_apply HISTCONTROL "${HISTCONTROL-}"
+    __hark_apply HISTIGNORE "${HISTIGNORE-}"
+    # bash compares only the first line of a longer command, which therefore never counts as a repeat.
+    if ((__line_number <= __hark_line_number + 1 && (__number == __hark_newest + 1 || __number == __hark_told / 2))); then
+      __hark_drop_repeat
+    fi
+  fi
+  __hark_newest=$__number __hark_line_number=$__line_number __hark_lifted=''
+  # These would see or save the repeat before it can be taken out.
+  case $__hark_mode:" ${__entry//[;&|]/ } " in
+    off:* | *' history '* | *' fc '* | *' exit '* | *' logout '* | *' exec '*) ;;
+    *) __hark_keep_repeats ;;
+  esac
+}
+
+__hark_keep_repeats() {
+  local __rules=${HISTCONTROL-} __patterns=:${HISTIGNORE-}:
+  if [[ $__rules == *dups* || $__rules == *ignoreboth* ]]; then
+    __hark_lifted=$__rules
+    if [[ $__rules == *ignore[sb]* ]]; then __hark_apply HISTCONTROL ignorespace; else __hark_apply HISTCONTROL ''; fi
+  fi
+  if [[ $__patterns == *:\&:* ]]; then
+    __hark_lifted+=:ignoredups __patterns=${__patterns//:\&:/:}
+    __patterns=${__patterns#:}
+    __hark_apply HISTIGNORE "${__patterns%:}"
+  fi
+}
+
+__hark_drop_repeat() {
+  ((__number)) || return 0
+  if [[ $__hark_lifted == *ignoredups* || $__hark_lifted == *ignoreboth* ]]; then
+    local __pair
+    builtin printf -v __pair '%5d  %s\n' $((__number - 1)) "$__entry" "$__number" "$__entry"
+    if HISTTIMEFORMAT='' __hark_collect builtin history 2 && [[ $__hark_text == "$__pair" ]]; then
+      builtin history -d $((__number--))
+      return
+    fi
+  fi
+  if [[ $__hark_lifted == *erasedups* ]]; then
+    builtin history -d "$__number"
+    builtin history -s -- "$__entry"
+    __hark_peek
+  fi
+}
+
+# Makes bash act as if the variable $1 were $2, while it keeps its value: bash rereads these variables when they are
+# assigned, but not when printf sets them through a reference.
+__hark_apply() {
+  [[ -n ${!1-} ]] || return 0
+  local -n __reference=$1
+  local __value=$__reference
+  [[ ${__reference@a} != *r* ]] || return 0
+  builtin printf -v "$1" %s "$2"
+  builtin printf -v __reference %s "$__value"
+}

@@ -1,0 +1,133 @@
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154
+# How the hook gets called in bash, without changing what the user's own prompt code sees.
+#
+# Standard output is closed to the hook's commands, which keeps them from bash-preexec's DEBUG trap.
+
+# Goes in front of the user's PROMPT_COMMAND. Its second line puts $?, $_ and PIPESTATUS back. A failure on the left
+# of && trips neither `set -e` nor an ERR trap, and a definition is the one command that leaves PIPESTATUS alone.
+__hark_first='{ __hark_prompt "$_"; } >/dev/null 2>&1
+{ __hark_status "${__hark_word-}" && __hark_nothing() { :; }; } >/dev/null 2>&1'
+
+# The last element of PROMPT_COMMAND, from bash 5.1. It runs the hook if something has overwritten the first.
+# Otherwise its redirection fails, and so no DEBUG trap takes it for the user's next command.
+__hark_last='! { __hark_prompt "$_"; } >/dev/null 2>&1 <"${__hark_if_due[__hark_newest = HISTCMD - 1, __hark_due > 0]-}"'
+
+# Goes at the end of PS0, and expands to nothing. A DEBUG trap would miss subshells and slow every loop.
+__hark_before='${__hark_none[__hark_told = $({ __hark_start "$?" \#; } 3>&1 >/dev/null 2>&1) + 0]-}'
+__hark_before+='${__hark_none[__hark_running = __hark_number = \#, ++__hark_due]-}'
+
+__hark_prompt() {
+  __hark_statuses=("$?" "${PIPESTATUS[@]}") __hark_word=$1 __hark_flags=${-//[^ak]/}
+  builtin set +a +k
+  __hark_after_command || builtin true
+  [[ -z $__hark_flags ]] || builtin set "-$__hark_flags"
+}
+
+__hark_after_command() {
+  local IFS=$' \t\n' __fields=() __wanted=()
+  if ((__hark_running)); then
+    ((__hark_told % 2 == 0)) || __hark_list_variables
+    __hark_list_jobs
+  elif ((__hark_is_late)); then
+    __hark_start_late
+  fi
+  __hark_finish "${__hark_statuses[0]}" "${__fields[@]}"
+  __hark_settle_history
+  __hark_install
+  __hark_prepare_statuses
+  __hark_due=0 __hark_told=0
+}
+
+__hark_exit() {
+  return "$1"
+}
+
+__hark_status() {
+  return "${__hark_statuses[0]}"
+}
+
+# Only a pipeline sets PIPESTATUS, and only an alias can put one in a function's place. It costs a process for each
+# stage, so it is done just after a pipeline, and only if the user's code follows.
+__hark_prepare_statuses() {
+  builtin unalias __hark_status
+  ((${#__hark_statuses[@]} > 2)) && [[ ${PROMPT_COMMAND-} != "$__hark_first" ]] || return 0
+  local __pipeline
+  builtin printf -v __pipeline ' | __hark_exit %d' "${__hark_statuses[@]:1}"
+  # shellcheck disable=SC2139
+  builtin alias "__hark_status=${__pipeline# | }"
+}
+
+# Each call mends what a later line of the start-up file, or another tool, has overwritten.
+__hark_install() {
+  local __index
+  if [[ ${PROMPT_COMMAND-} != "$__hark_first"* ]]; then
+    for __index in "${!PROMPT_COMMAND[@]}"; do
+      [[ ${PROMPT_COMMAND[__index]} != *"$__hark_first"* ]] || __hark_replace_first "$__index"
+    done
+    PROMPT_COMMAND=$__hark_first${PROMPT_COMMAND:+$'\n'$PROMPT_COMMAND}
+  fi
+  __hark_install_last
+  __hark_install_before
+}
+
+__hark_replace_first() {
+  local __code=${PROMPT_COMMAND[$1]/"$__hark_first"$'\n'/}
+  __code=${__code/"$__hark_first"/:}
+  if (($1)); then PROMPT_COMMAND[$1]=$__code; else PROMPT_COMMAND[0]=$__code; fi
+}
+
+__hark_install_last() {
+  ((__hark_has_arrays)) || return 0
+  [[ ${PROMPT_COMMAND[*]: -1} != "$__hark_last" ]] || return 0
+  local __code __kept=()
+  for __code in "${PROMPT_COMMAND[@]}"; do
+    [[ $__code == "$__hark_last" ]] || __kept+=("$__code")
+  done
+  PROMPT_COMMAND=("${__kept[0]-}" "${__kept[@]:1}" "$__hark_last")
+}
+
+# Without promptvars, PS0 would be shown as it is. Commands are then recorded after they ran, without output.
+__hark_install_before() {
+  __hark_is_late=0
+  if ! builtin shopt -q promptvars && [[ ! -o posix ]]; then
+    __hark_is_late=1
+    [[ ${PS0-} != *"$__hark_before"* ]] || PS0=${PS0//"$__hark_before"/}
+  elif [[ ${PS0-} != *"$__hark_before" ]]; then
+    PS0=${PS0-}
+    PS0=${PS0//"$__hark_before"/}$__hark_before
+  fi
+}
+
+# Called from PS0's subshell when the hook is gone from PROMPT_COMMAND. Only a trap can mend the shell from there.
+__hark_ask_for_repair() {
+  [[ ${PROMPT_COMMAND[*]-} != *__hark_prompt* ]] || return 0
+  if ((__hark_has_trap)); then
+    builtin kill -s URG $$
+  elif ((__hark_due == 1)); then
+    __hark_notice "PROMPT_COMMAND was replaced" "read your start-up file again"
+  fi
+}
+
+__hark_load() {
+  local __hark_loading=1 IFS=$' \t\n' __name='\l'
+  __hark_locate || return
+  if [[ ${PROMPT_COMMAND+${PROMPT_COMMAND@a}}${PS0+${PS0@a}} == *r* ]]; then
+    __hark_show "hark is not recording: PROMPT_COMMAND or PS0 is read-only in this shell"
+    return 1
+  fi
+  __hark_shell=bash __hark_tty=/dev/${__name@P}
+  [[ /dev/fd/0 -ef $__hark_tty ]] || __hark_tty=/dev/pts/${__name@P}
+  [[ /dev/fd/0 -ef $__hark_tty ]] || __hark_tty=''
+  if [[ ${__hark_id-} != $$-* ]]; then
+    __hark_none=() __hark_if_due=([1]=/dev/null) __hark_told=0 __hark_newest=-1 __hark_line_number=0 __hark_lifted=''
+    __hark_scratch='' __hark_has_trap=0 __hark_late_number=0
+  fi
+  __hark_begin
+  __hark_has_arrays=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) __hark_due=1
+  # PROMPT_COMMAND's first element is left until the first prompt, since later lines may test or replace it.
+  __hark_install_last
+  __hark_install_before
+  # SIGURG is one that nothing else uses, and that is ignored where there is no trap.
+  builtin trap '{ __hark_install || builtin true; } >/dev/null 2>&1' URG
+  __hark_has_trap=1
+}

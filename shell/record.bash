@@ -1,0 +1,192 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# The bash half of the hook. common.sh has the rest.
+
+__hark_read() {
+  __hark_text=''
+  [[ -r $1 ]] || return 1
+  IFS='' builtin read -r -d '' __hark_text <"$1" || [[ -n $__hark_text ]]
+}
+
+__hark_clock() {
+  __hark_now=${EPOCHREALTIME-}
+  [[ -n $__hark_now ]] || builtin printf -v __hark_now '%(%s)T' -1
+}
+
+__hark_token() {
+  __hark_read /proc/sys/kernel/random/uuid || __hark_text=$(__hark_tool od -An -N16 -tx1 /dev/urandom)
+  __hark_text=${__hark_text//[^0-9a-f]/}
+}
+
+# Holding both ends, and without blocking, the shell neither hangs on a full FIFO nor dies of a missing reader.
+__hark_open() {
+  local __base=$__hark_run/$__hark_id __old
+  for __old in "$__hark_fd" "$__hark_scratch"; do
+    [[ -z $__old || ! -p /dev/fd/$__old ]] || exec {__old}>&-
+  done
+  __hark_fd='' __hark_scratch=''
+  [[ -p $__hark_fifo && -p $__base.scratch ]] || __hark_tool mkfifo -- "$__base".{scratch,replies} "$__hark_fifo"
+  [[ -p $__hark_fifo && -p $__base.scratch ]] || return 1
+  local __events __scratch
+  # shellcheck disable=SC2094,SC2261
+  __hark_keep __events "$__hark_fifo" 0<>"$__hark_fifo" 0</dev/null &&
+    __hark_keep __scratch "$__base.scratch" 0<>"$__base.scratch" 0</dev/null || return 1
+  # bash cannot set the flag itself. GNU dd does it in a millisecond.
+  {
+    __hark_tool dd iflag=nonblock oflag=nonblock count=0 ||
+      "$__hark_python" -I -S -c 'import os; os.set_blocking(0, False); os.set_blocking(1, False)'
+  } <&"$__events" >&"$__scratch" || return 1
+  __hark_fd=$__events __hark_scratch=$__scratch
+}
+
+# Opens a descriptor that children do not inherit. Only the copies that bash saves during a redirection are like
+# that, and so are copies of those; the caller's second redirection has made one of $2.
+__hark_keep() {
+  local __saved=10 __free=249
+  until [[ /dev/fd/$__saved -ef $2 ]]; do ((++__saved < 200)) || return 1; done
+  while [[ -e /dev/fd/$__free ]]; do ((--__free)); done
+  # `builtin exec` would undo its redirections. The fallback is for a low limit on open files.
+  builtin eval "command exec $__free>&$__saved" || command exec {__free}>&"$__saved" || return 1
+  builtin printf -v "$1" %d "$__free"
+}
+
+__hark_write() {
+  builtin printf '%s\0' "$@" >&"$__hark_fd"
+}
+
+__hark_receive() {
+  local __replies=$__hark_run/$__hark_id.replies
+  [[ -p $__replies ]] || return 1
+  # With a time of 0, read only says whether something is there.
+  { { [[ $1 != 0 ]] || builtin read -r -t 0; } && IFS='' builtin read -r -t 0.025 __hark_text; } 0<>"$__replies"
+}
+
+# Puts a builtin's output in __hark_text. $(...) would cost a process, and a here-string makes a file.
+__hark_collect() {
+  __hark_text=''
+  [[ -n $__hark_scratch && /dev/fd/$__hark_scratch -ef $__hark_run/$__hark_id.scratch ]] || return 1
+  while builtin read -r -t 0 -u "$__hark_scratch"; do builtin read -r -d '' -u "$__hark_scratch" __hark_text; done
+  {
+    "$@"
+    builtin printf '\0'
+  } >&"$__hark_scratch"
+  IFS='' builtin read -r -d '' -u "$__hark_scratch" __hark_text
+}
+
+__hark_restart() {
+  # Only while the start-up files are being read. Later, a restart would lose the user's variables and jobs.
+  [[ ${BASH_LINENO[-1]} == 0 && -f ${BASH_SOURCE[-1]} && ${BASH_SOURCE[-1]} != /dev/* ]] || return
+  local __program=$BASH __words=() __environment=() __word __previous=--rcfile
+  if builtin mapfile -t -d '' __words </proc/$$/cmdline; then
+    builtin mapfile -t -d '' __environment </proc/$$/environ
+    for __program in "$BASH" "${SHELL-}" /bin/bash /usr/bin/bash ''; do [[ ! $__program -ef /proc/$$/exe ]] || break; done
+    for __word in "${__words[@]}"; do
+      case $__previous:$__word in --rcfile:* | --init-file:* | [-+][oO]:* | *:[-+]*) ;; *) return ;; esac
+      __previous=$__word
+    done
+  else
+    # The first arguments cannot be had, and with them would go a file that an IDE injected.
+    [[ ${BASH_SOURCE[-1]} == "$HOME"/.*profile || ${BASH_SOURCE[-1]} == "$HOME"/.bash* ]] || return
+    __words=("$0" -i)
+    if [[ $0 != -* ]] && builtin shopt -q login_shell; then __words+=(-l); fi
+  fi
+  [[ -x $__program ]] || return
+  command exec /bin/sh "$__hark_scripts/relay.sh" "$__hark_python" "$__hark_packages" "$__hark_run" "$__hark_id" \
+    "$__program" "${__words[@]}" 7< <(((${#__environment[@]} == 0)) || builtin printf '%s\0' "${__environment[@]}") 2>&1
+}
+
+# Adds to __fields what the line refers to: aliases, functions and variables, and what those refer to in turn.
+__hark_describe() {
+  local -A __seen=()
+  local __text=$1 __name __names
+  while [[ -n $__text ]]; do
+    # Splitting takes linear time; replacing the punctuation would not.
+    # shellcheck disable=SC2206
+    IFS=$' \t\n;&|()<>`"\'\\${}=' __names=($__text)
+    # shellcheck disable=SC2206
+    IFS+='/:.,[]#%@*?!+-' __names+=($__text)
+    IFS=$' \t\n' __text=''
+    for __name in "${__names[@]}"; do
+      [[ -n $__name && -z ${__seen[$__name]-} ]] || continue
+      __seen[$__name]=1
+      if [[ -n ${BASH_ALIASES[$__name]-} ]]; then
+        __fields+=("alias=$__name=${BASH_ALIASES[$__name]}") __text+=" ${BASH_ALIASES[$__name]}"
+      fi
+      if builtin declare -F -- "$__name" && __hark_collect builtin declare -f -- "$__name"; then
+        __fields+=("function=$__name=$__hark_text")
+        # Version managers have functions of many pages. Following all that they call would slow the prompt.
+        ((${#__hark_text} > 4000)) || __text+=" $__hark_text"
+      fi
+      [[ $__name == [0-9]* || $__name == *[^a-zA-Z0-9_]* ]] || __wanted+=("$__name")
+    done
+  done
+}
+
+__hark_list_variables() {
+  local __name __value
+  __hark_collect builtin compgen -v || return
+  for __name in $__hark_text; do
+    [[ ${__name,,} != *@($__hark_secret_words)* ]] || __wanted+=("$__name")
+  done
+  for __name in HOME PATH OLDPWD CDPATH HISTFILE "${__wanted[@]}"; do
+    [[ $__name != __* && $__name != *RANDOM && -v $__name ]] || continue
+    __value=${!__name}
+    __fields+=("variable=$__name=${__value:0:16384}")
+  done
+  __fields+=('variables=sent')
+}
+
+__hark_list_jobs() {
+  local __count='\j'
+  __hark_text=''
+  [[ ${__count@P} == 0 ]] || __hark_collect builtin jobs -p
+  __fields+=("newest_job=${!-}" "jobs=$__hark_text")
+}
+
+# In PS0's subshell, with the last status and the command's number. On descriptor 3 it tells the shell twice the
+# line's number in the history, plus one if the variables are to be sent again.
+__hark_start() {
+  builtin set +e +k +u -f
+  builtin trap - DEBUG ERR RETURN
+  builtin shopt -u nocasematch
+  local IFS=$' \t\n' __fields=() __wanted=() __number=0 __entry='' __told=0
+  __hark_clock
+  if ((__hark_running)); then # Pasted lines run without a prompt between them.
+    __hark_mark e "$__hark_running"
+    __hark_list_jobs
+    __hark_send end "number=$__hark_running" "status=$1" "at=$__hark_now" "cwd=$PWD" "${__fields[@]}"
+    __fields=()
+  fi
+  __hark_ask_for_repair
+  __hark_read_mode
+  [[ $__hark_mode != off ]] || return
+  if ! __hark_is_connected; then
+    # What this subshell opens closes with it, so a launcher must hold the FIFO.
+    __hark_connect && __hark_launch 3>&- || return
+  elif ! __hark_recorder_is_up; then
+    __hark_launch 3>&-
+  fi
+  if __hark_peek_typed; then __told=$((__number * 2)); else __entry=''; fi
+  if [[ $__hark_mode == incognito ]]; then
+    __fields=('incognito=1') __entry=''
+  elif [[ $__entry == [^\ ]* ]]; then
+    __hark_describe "$__entry"
+    if __hark_may_set_variables "$__entry ${__fields[*]}"; then ((++__told)); fi
+    __hark_list_variables
+    __fields+=("line=$__entry")
+  fi
+  ((__hark_number)) || __fields+=('first=1')
+  ((__hark_is_late == 0)) || __fields+=('late=1')
+  __hark_list_jobs
+  __hark_clock
+  __hark_send start "number=$2" "at=$__hark_now" "cwd=$PWD" "${__fields[@]}"
+  [[ $__entry != [^\ ]* ]] || __hark_mark s "$2"
+  builtin echo "$__told" >&3
+}
+
+# At the prompt, for a command that PS0 could not announce.
+__hark_start_late() {
+  local __count='\#'
+  ((__hark_late_number && ${__count@P} > __hark_late_number)) && (__hark_start 0 "${__count@P}" 3>&1) &&
+    __hark_running=${__count@P}
+  __hark_late_number=${__count@P}
+}

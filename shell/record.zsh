@@ -1,0 +1,192 @@
+# The zsh half of the hook. common.sh has the rest.
+
+__hark_read() {
+  __hark_text=
+  [[ -r $1 ]] && builtin sysread -s 65536 __hark_text <$1
+}
+
+__hark_clock() {
+  builtin printf -v __hark_now %d.%09d $epochtime
+}
+
+__hark_token() {
+  if ! __hark_read /proc/sys/kernel/random/uuid; then
+    __hark_text=$(__hark_tool od -An -N16 -tx1 /dev/urandom)
+  fi
+  __hark_text=${__hark_text//[^0-9a-f]/}
+}
+
+# Holding both ends, and without blocking, the shell neither hangs on a full FIFO nor dies of a missing reader.
+__hark_open() {
+  local __replies=$__hark_run/$__hark_id.replies
+  # zsh does not let a redirection take over a descriptor that sysopen made, so these are still ours.
+  [[ -z $__hark_fd ]] || exec {__hark_fd}>&- {__hark_reply_fd}>&-
+  __hark_fd=
+  [[ -p $__hark_fifo && -p $__replies ]] || __hark_tool mkfifo -- $__replies $__hark_fifo
+  [[ -p $__hark_fifo && -p $__replies ]] &&
+    builtin sysopen -rw -o nonblock,cloexec -u __hark_reply_fd $__replies &&
+    builtin sysopen -rw -o nonblock,cloexec -u __hark_fd $__hark_fifo
+}
+
+__hark_write() {
+  builtin syswrite -o $__hark_fd -- "${(pj:\0:)${(@)@//$'\0'/}}"$'\0'
+}
+
+__hark_receive() {
+  if [[ -z $__hark_received ]]; then
+    builtin sysread -t $1 -i $__hark_reply_fd __hark_received || return 1
+  fi
+  __hark_text=${__hark_received%%$'\n'*}
+  __hark_received=${__hark_received:$((${#__hark_text} + 1))}
+}
+
+__hark_restart() {
+  # Only while the start-up files are being read. Later, a restart would lose the user's variables and jobs.
+  [[ $ZSH_EVAL_CONTEXT == file* ]] || return
+  local __program __environment
+  local -a __words
+  if __hark_read /proc/$$/cmdline; then
+    __program=${${:-/proc/$$/exe}:A}
+    __words=("${(@0)${__hark_text%$'\0'}}")
+    __environment=$(</proc/$$/environ)
+  else
+    # The first environment cannot be had, and with it would go what a terminal injected through ZDOTDIR.
+    [[ ${funcfiletrace[-2]%/*} == (${ZDOTDIR:-$HOME}|/etc|/etc/zsh) && -z $VSCODE_INJECTION ]] || return
+    __program=${${ZSH_ARGZERO#-}:c}
+    __words=($ZSH_ARGZERO -i)
+    [[ $ZSH_ARGZERO == -* || ! -o login ]] || __words+=(-l)
+  fi
+  [[ -x $__program && ${__program:t} == *zsh* ]] || return
+  builtin exec /bin/sh $__hark_scripts/relay.sh $__hark_python $__hark_packages $__hark_run $__hark_id \
+    $__program "${__words[@]}" 7< <(builtin print -rn -- $__environment) 2>&1
+}
+
+# Adds to __fields what the line refers to: aliases, functions and variables, and what those refer to in turn.
+__hark_describe() {
+  builtin setopt local_options extended_glob
+  local -A __seen
+  local __text=$1 __name __body
+  local -a __names
+  while [[ -n $__text ]]; do
+    __names=(${=__text//[[:punct:]]/ } ${=__text//[^[:alnum:]_]/ } ${=__text//[^[:alnum:]_.:+@,-]/ } ${=__text})
+    __text=
+    for __name in ${(u)__names}; do
+      (( ${+__seen[$__name]} )) && continue
+      __seen[$__name]=1
+      if (( ${+aliases[$__name]} )); then __fields+=("alias=$__name=$aliases[$__name]") __text+=" $aliases[$__name]"; fi
+      if (( ${+galiases[$__name]} )); then
+        __fields+=("global_alias=$__name=$galiases[$__name]") __text+=" $galiases[$__name]"
+      fi
+      if (( ${+saliases[$__name]} )); then
+        __fields+=("suffix_alias=$__name=$saliases[$__name]") __text+=" $saliases[$__name]"
+      fi
+      if (( ${+functions[$__name]} )); then
+        __body=$functions[$__name]
+        __fields+=("function=$__name=$__body")
+        # Version managers have functions of many pages. Following all that they call would slow the prompt.
+        (( $#__body > 4000 )) || __text+=" $__body"
+      fi
+      [[ $__name != [[:alpha:]_][[:alnum:]_]# || ${(tP)__name} != (scalar|array)* ]] || __wanted+=($__name)
+    done
+  done
+}
+
+__hark_list_variables() {
+  builtin setopt local_options extended_glob
+  local __name
+  __wanted+=(HOME PATH OLDPWD CDPATH HISTFILE ${(k)parameters[(I)(#i)*(${~__hark_secret_words})*~_*~powerlevel9k*]})
+  for __name in ${(u)__wanted}; do
+    [[ ${(tP)__name} != (scalar|array)* || $__name == __* ]] || __fields+=("variable=$__name=${${(P)__name}[1,16384]}")
+  done
+  __fields+=(variables=sent)
+}
+
+__hark_list_jobs() {
+  __fields+=("newest_job=$!" "jobs=${(j: :)${(@)${(@v)jobstates#*:*:}%%=*}}")
+}
+
+# preexec is given the line as history keeps it, and HIST_REDUCE_BLANKS takes the leading space away.
+__hark_addhistory() {
+  __hark_typed=${1%$'\n'}
+}
+
+__hark_preexec() {
+  local __line=${__hark_typed:-${1:-$3}}
+  local -a __fields __wanted
+  __hark_typed= __hark_running=$((++__hark_number)) __hark_again=
+  {
+    __hark_install
+    __hark_read_mode
+    [[ $__hark_mode != off ]] && __hark_connect || return 0
+    __hark_recorder_is_up || __hark_launch
+    if [[ $__hark_mode == incognito ]]; then
+      __fields=(incognito=1)
+    elif [[ $__line != ' '* && $aliases[${__line%% *}] != ' '* ]]; then
+      __hark_describe $__line
+      __hark_list_variables
+      __fields+=("line=$__line")
+      if __hark_may_set_variables "$__line ${(M)__fields:#function=*}"; then __hark_again=1; fi
+    fi
+    local __is_told=${(M)__fields[-1]#line=}
+    (( __hark_number > 1 )) || __fields+=(first=1)
+    __hark_list_jobs
+    __hark_clock
+    __hark_send start number=$__hark_running at=$__hark_now "cwd=$PWD" "${__fields[@]}"
+    [[ -z $__is_told ]] || __hark_mark s $__hark_running
+  } 2>/dev/null
+  return 0
+}
+
+__hark_precmd() {
+  local __status=$?
+  local -a __fields __wanted
+  {
+    if (( __hark_running )); then
+      [[ -z $__hark_again ]] || __hark_list_variables
+      __hark_list_jobs
+      # zsh has printed this mark already, so the recorder must take it off the output.
+      __fields+=("mark=${(%)${PROMPT_EOL_MARK-%#}}")
+    fi
+    __hark_typed=
+    __hark_finish $__status "${__fields[@]}"
+    __hark_install
+  } 2>/dev/null
+  return 0
+}
+
+# First after a command and last before it, so that what other hooks print is not taken for its output.
+# Each call mends what a later line of the start-up file, or a plugin, has overwritten.
+__hark_install() {
+  [[ $precmd_functions[1] == __hark_precmd ]] || precmd_functions=(__hark_precmd ${precmd_functions:#__hark_precmd})
+  [[ $preexec_functions[-1] == __hark_preexec ]] ||
+    preexec_functions=(${preexec_functions:#__hark_preexec} __hark_preexec)
+  (( $zshaddhistory_functions[(Ie)__hark_addhistory] )) || zshaddhistory_functions+=(__hark_addhistory)
+}
+
+__hark_toggle_widget() {
+  builtin zle -I
+  hark_toggle
+  builtin zle reset-prompt
+}
+
+# powerlevel10k calls this for the segment `hark`.
+prompt_hark() {
+  local __colour=244 __text
+  [[ $HARK_MODE != recording ]] || __colour=160
+  __text=$(hark_segment)
+  p10k segment -f $__colour -t "${__text//\%/%%}"
+}
+
+__hark_load() {
+  local __hark_loading=1
+  {
+    builtin zmodload -F zsh/system b:sysopen b:sysread b:syswrite && builtin zmodload -F zsh/datetime p:epochtime &&
+      __hark_locate || return
+    __hark_shell=zsh __hark_tty=$TTY __hark_received=
+    __hark_begin
+    __hark_install
+    # Once more at the first prompt, in case the rest of the start-up file sets all three lists anew.
+    builtin sched +0 __hark_install
+    builtin zle -N hark-toggle __hark_toggle_widget
+  } 2>/dev/null
+}

@@ -1,0 +1,116 @@
+"""What a command's record holds."""
+
+import os
+import signal
+
+from recorder import clock
+from recorder.capture.processes import is_alive
+from recorder.store.database import Store
+from recorder.store.sessions import find_sessions
+from tests.support.disk import eventually, git, repository
+from tests.support.terminal import PROMPT
+
+
+def sessions(paths):
+    with Store.read(paths) as store:
+        return find_sessions(store)
+
+
+def test_a_command_is_recorded_with_its_place_time_and_clean_output(terminals, shell, home):
+    shop = repository(home / "shop")
+    terminal = terminals(shell)
+    terminal.run("cd shop")
+    before = clock.now()
+    terminal.run("sleep 0.1; printf '\\033[31mred\\033[0m\\n10%%\\r99%%\\n'; (exit 3)")
+    after = clock.now()
+    terminal.run("printf unfinished")
+    terminal.run("printf '\\033[?1049hfull screen\\033[?1049lafter\\n'")
+    terminal.run("for n in 1 2\ndo echo $n\ndone")
+    terminal.run("(echo alone)")
+    terminal.run("")
+
+    _, failed, unfinished, screen, loop, subshell = terminals.commands()
+    assert (failed.exit, failed.output, failed.cwd, failed.host) == (3, "red\n99%\n", str(shop), os.uname().nodename)
+    assert (failed.git_branch, failed.git_commit) == ("main", git(shop, "rev-parse", "HEAD"))
+    assert before <= failed.started_at <= failed.ended_at <= after
+    assert failed.duration_ms >= 50
+    assert (unfinished.output.strip(), screen.output) == ("unfinished", "after\n")
+    assert (loop.command.replace("\n", "; "), loop.output) == ("for n in 1 2; do echo $n; done", "1\n2\n")
+    assert (subshell.command, subshell.output) == ("(echo alone)", "alone\n")
+    assert terminal.run("echo $HARK_MODE $HARK_PROJECT; hark_segment; echo") == "recording shop\n● shop\n"
+
+
+def test_a_running_command_shows_its_latest_lines_and_outlasts_its_terminal(terminals, shell, hark):
+    terminal = terminals(shell)
+    terminal.start("echo started; read x; seq 3; echo Trace''back; sleep 60", "started\r\n")
+    eventually(lambda: [c.output for c in terminals.commands()] == ["started\n"])
+    terminal.start("", "Traceback")
+    (server,) = hark.json("history", "--all")
+    assert server["running"]
+    eventually(lambda: hark("output", server["id"], "--tail", "2") == "3\nTraceback\n")
+
+    terminal.close()
+    eventually(lambda: sessions(terminals.paths)[0].ended_at)
+    (kept,) = terminals.commands()
+    assert (kept.exit, kept.running) == (None, False)
+    assert "Traceback" in kept.output
+
+
+def test_a_shell_that_exits_before_the_recorder_is_up_loses_nothing(terminals, shell):
+    terminal = terminals(shell, typed="echo quick\nexit 7\n", wait=False)
+    assert terminal.exit_status() == 7
+    eventually(lambda: sessions(terminals.paths) and sessions(terminals.paths)[0].ended_at)
+    assert terminals.outputs()["echo quick"] == "quick\n"
+    assert sessions(terminals.paths)[0].summary
+
+
+def test_a_session_without_commands_is_not_stored_and_the_recorder_leaves(terminals, shell):
+    terminal = terminals(shell)
+    recorder, relay = terminals.recorder(), terminal.relay()
+    terminal.press("\rexit\r")
+    assert terminal.exit_status() == 0
+    eventually(lambda: not is_alive(recorder) and not is_alive(relay))
+    assert sessions(terminals.paths) == []
+
+
+def test_without_the_relay_all_but_output_is_recorded(terminals, shell, paths):
+    paths.settings.write_text("capture = 'commands'  # No relay.\n")
+    terminal = terminals(shell)
+    terminal.run("echo hello; false")
+    assert terminal.relay() is None
+    assert '"capture":"commands"' in terminal.run("hark status --json")
+    assert [(c.command, c.exit, c.output) for c in terminals.commands()] == [("echo hello; false", 1, None)]
+
+
+def test_pasted_lines_are_judged_and_recorded(terminals, shell):
+    terminal = terminals(shell, "bind 'set enable-bracketed-paste on' 2>/dev/null" if shell == "bash" else "")
+    terminal.press("\x1b[200~echo one\necho t''wo\x1b[201~\r")
+    terminal.until("two\r\n")
+    terminal.until(PROMPT)
+    commands = terminals.commands()
+    assert "\n".join(c.command for c in commands) == "echo one\necho t''wo"
+    assert "".join(c.output for c in commands) == "one\ntwo\n"
+
+
+def test_a_session_cut_off_by_a_crash_is_finished_once(terminals, shell):
+    terminal = terminals(shell)
+    terminal.run("echo before")
+    terminal.start("echo wait''ing; sleep 60", "waiting")
+    eventually(lambda: len(terminals.commands()) == 2)
+    os.kill(terminals.recorder(), signal.SIGKILL)
+    terminal.close()
+
+    terminals(shell).run("echo next")
+    eventually(lambda: sessions(terminals.paths)[0].ended_at)
+    assert [(c.exit, c.running) for c in terminals.commands()] == [(0, False), (None, False), (0, False)]
+    assert [bool(session.ended_at) for session in sessions(terminals.paths)] == [True, False]
+
+
+def test_old_commands_go_when_a_session_ends(terminals, hark):
+    terminal = terminals("zsh")
+    terminal.run("true")
+    hark.load({"command": "echo old", "started_at": clock.to_iso(clock.now() - 5 * clock.DAY)})
+    assert terminals.lines() == ["echo old", "true"]
+    terminals.paths.settings.write_text("retention_days = 2\n")
+    terminal.close()
+    eventually(lambda: terminals.lines() == ["true"])
