@@ -45,7 +45,9 @@ def preview_text(settings: Settings, paths: Paths, chunks: Iterable[bytes]) -> P
         stream.feed(chunk)
     stream.close()
     masked = stream.snapshot()
-    return Preview("withheld" if masked.failure else "record", masked.failure or "", masked.text, _counted(masked.findings))
+    return Preview(
+        "withheld" if masked.failure else "record", masked.failure or "", masked.text, _counted(masked.findings)
+    )
 
 
 def _gate_of_this_shell(settings: Settings, paths: Paths) -> Gate:

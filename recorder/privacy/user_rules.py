@@ -66,7 +66,9 @@ def remove_entry(paths: Paths, kinds: Sequence[EntryKind], text: str) -> Entry:
     for entry in sorted(list_entries(settings, kinds), key=lambda entry: entry.baseline):
         if entry.value == text or _normalised(entry.kind, entry.value, "~") == _normalised(entry.kind, text):
             if entry.baseline:
-                raise HarkError(f"{entry.value} is part of the baseline, which is always on; only your own entries can go")
+                raise HarkError(
+                    f"{entry.value} is part of the baseline, which is always on; only your own entries can go"
+                )
             _save(paths, entry.kind, [v for v in getattr(settings, _SETTING[entry.kind]) if v != entry.value])
             return entry
     raise HarkError(f"there is no entry {text}; see `hark privacy {'mask' if 'mask' in kinds else 'exclude'} list`")

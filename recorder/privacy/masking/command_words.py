@@ -61,6 +61,8 @@ def begins_word(scan: Scan, at: int) -> bool:
 def _closing_quote(scan: Scan, at: int) -> int | None:
     """Where the string ends that the command is written in, as in ``ssh host "..."``."""
     before = scan.text[scan.line_start(at) : at]
+    if "'" not in before and '"' not in before:
+        return None
     outside = compiled(r"""(?:\\.|(?<=\w)'(?=\w)|'[^']*+'|"(?:[^"\\]|\\.)*+"|[^'"\\])*+""").match(before)
     quote = before[outside.end() : outside.end() + 1] if outside else ""
     if quote not in ("'", '"'):

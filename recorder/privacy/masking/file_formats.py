@@ -46,10 +46,9 @@ def _pgpass(scan: Scan) -> Iterator[Span]:
     # This pattern starts with a literal and is bounded, so that one search of the text is linear and quick.
     for port in compiled(r":(?:\d{4,5}|\*):[\w*-]{1,64}:[\w.@*-]{1,64}:").finditer(scan.text):
         scan.check_time()
-        start = max(scan.line_start(port.start()), port.start() - 300)
-        for found in compiled(rf"(?<![\w.*/]){_PGPASS}(?=$|[\"']| +>)").finditer(
-            scan.text, start, scan.line_end(start)
-        ):
+        start = max(scan.line_start(port.start()), port.start() - 200)
+        end = min(scan.line_end(port.end()), port.end() + 200)
+        for found in compiled(rf"(?<![\w.*/]){_PGPASS}(?=$|[\"']| +>)").finditer(scan.text, start, end):
             before = scan.text[start : found.start()]
             is_entry = compiled(GUTTER).fullmatch(before) or compiled(r"(?:echo|printf) [\"']?$").search(before)
             if is_entry and not (
@@ -87,9 +86,9 @@ def _belongs_to_secret(text: str, kinds: list[int], at: int) -> bool:
     following = bisect(kinds, at)
     for kind in kinds[max(0, following - 1) : following + 1]:
         low, high = sorted((kind, at))
-        if high - low < _MANIFEST_REACH and compiled(_SECRET_MANIFEST).match(text, kind):
-            if not compiled(r"\n[-+]?---|\n.{0,12}apiVersion").search(text, low, high):
-                return True
+        is_near = high - low < _MANIFEST_REACH and compiled(_SECRET_MANIFEST).match(text, kind)
+        if is_near and not compiled(r"\n[-+]?---|\n.{0,12}apiVersion").search(text, low, high):
+            return True
     return False
 
 

@@ -11,7 +11,8 @@ _BEGIN = rf"BEGIN {_LABEL} ?-{{3,6}}"
 _END = rf"-{{3,6}} ?END {_LABEL} ?-{{3,6}}"
 _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment|Charset): "
 _ON_ONE_LINE = rf"(?:[\"', ]|\\+[rnt]|&#\w+;|%0[AD])*+(?:{_HEADER}[^\\\n]*+(?:\\+[rn])++)*+"
-_ESCAPED_BODY = r"(?:[A-Za-z0-9+/=]{16,}+(?:\\+[rnt/]|\\(?==)|&#\w+;|%[0-9A-F]{2}| +(?=[A-Za-z0-9+/=]{40}))*+[A-Za-z0-9+/=]{0,15}+(?![A-Za-z0-9+/=])|[A-Za-z0-9+/=]{16,}+(?:\\+[rnt/]|&#\w+;|%[0-9A-F]{2}| +)*+)++"
+_BREAK = r"(?:\\+[rnt/]|\\(?==)|&#\w+;|%[0-9A-F]{2}| +(?=[A-Za-z0-9+/=]{40}))"
+_ESCAPED_BODY = rf"[A-Za-z0-9+/=]{{16,}}+(?:{_BREAK}++[A-Za-z0-9+/=]++)*+"
 _BODY_AT_LINE_END = r"(?<![A-Za-z0-9+/=])([A-Za-z0-9+/=]++)(?:\\+[rn])*+[\"'`,;+\\ $│|]{0,8}$"
 _FULL_LINE = 32
 
@@ -54,7 +55,7 @@ def _armoured(scan: Scan) -> Iterator[Span]:
                 yield Span(start, end, _KIND)
         elif closing := compiled(_END).match(text, start):
             line_start = scan.line_start(start)
-            above = (line for line in scan.lines_before(line_start) if line[0] >= covered or line[1] > covered)
+            above = scan.lines_before(line_start)
             same_line = compiled(r"(?:[A-Za-z0-9+/=]++(?:\\+[rn]| )*+)++$").match(text, line_start, start)
             if same_line and start - line_start >= _FULL_LINE:
                 yield Span(line_start, closing.end(), _KIND)
@@ -68,7 +69,7 @@ def _end_of_block(scan: Scan, opened: int) -> int | None:
     text = scan.text
     inline = compiled(_ON_ONE_LINE + _ESCAPED_BODY).match(text, opened)
     end = inline.end() if inline else opened
-    if closing := compiled(rf"(?:[A-Za-z0-9+/= ]|\\+[rn]){{0,200}}+{_END}").match(text, end):
+    if closing := compiled(rf"(?:[A-Za-z0-9+/= ]|\\+[rn]|&#\w+;|%\w\w){{0,200}}+{_END}").match(text, end):
         return closing.end() if inline else None
     has_body = inline is not None
     if inline and scan.line_end(end) - end > 8:

@@ -10,18 +10,22 @@ SHORTEST = 6
 """A shorter value would match all over ordinary text, and the places of its markers would give it away."""
 
 _SAFE_INSIDE_WORDS = 8
-_WELL_KNOWN = word_set("password passwd secret postgres example changeme testing development production localhost")
+_WELL_KNOWN = word_set(
+    "password passwd secret postgres example changeme testing development production localhost disabled"
+)
 
 
 def spellings(values: Iterable[str]) -> frozenset[str]:
     """The values worth masking, with the ways that programs print them: by line, escaped and encoded."""
+    from urllib.parse import quote
+
     found: set[str] = set()
     for value in map(str.strip, values):
-        if len(value) < SHORTEST or value.lower() in _WELL_KNOWN or is_path(value) or value.lower() == "disabled":
+        if len(value) < SHORTEST or value.lower() in _WELL_KNOWN or is_path(value):
             continue
         raw = value.encode(errors="replace")
         found.add(value)
-        found.add("".join(chr(b) if chr(b).isalnum() and b < 128 or b in b"-_.~" else f"%{b:02X}" for b in raw))
+        found.add(quote(raw, safe=""))
         found.add(value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n"))
         found.add(value.replace("'", "'\\''"))
         for ending in (b"", b"\n"):

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from recorder.privacy.masking.scan import Meaning, Scan, compiled, word_set
 
-_KEYWORDS = (
-    *("pass", "pw", "psw", "secr", "secert", "token", "key", "auth", "cred", "psk", "jwt", "bearer", "cookie", "sess"),
-    *("salt", "pepper", "mnemonic", "seed", "otp", "hmac", "signature", "pin", "_pat", "webhook", "licen", "_code", "r.login"),
+_KEYWORDS = word_set(
+    """pass pw psw pasw secr secert token key auth cred psk jwt bearer cookie sess salt pepper mnemonic seed otp hmac
+    signature pin _pat _sk licen _code r.login"""
 )
 """Every name that ``meaning_of`` accepts holds one of these."""
 
@@ -28,7 +28,7 @@ _AMBIGUOUS_KEY_PURPOSES = word_set(
     "app application service role client session root write routing server storage stream tls shared signing deploy"
 )
 _NOT_SECRET_KEYS = word_set(
-    """public pub publishable cache primary foreign sort partition hash range row idempotency object s3 gpg pgp host
+    """public pub publishable cache foreign sort partition hash range row idempotency object s3 gpg pgp host
     unique index lookup map dedup restore project issue group site translation i18n message lock trace websocket"""
 )
 _NOT_SECRET_TOKENS = word_set(
@@ -40,7 +40,9 @@ _NOT_PASSWORDS = word_set(
     " fastcgi uwsgi grpc scgi test tests compiler llvm low high band lint"
 )
 _DOUBTFUL_WORDS = {
-    **dict.fromkeys(("auth", "auths", "authorization", "authentication", "bearer", "jwt", "pat", "tokens"), "token"),
+    **dict.fromkeys(
+        ("auth", "auths", "authorization", "authentication", "bearer", "jwt", "pat", "sk", "tokens"), "token"
+    ),
     **dict.fromkeys(("session", "sessionid", "sessid", "jsessionid", "phpsessid", "cookie"), "session"),
     **dict.fromkeys(("salt", "pepper", "seed", "otp", "totp", "hmac", "secrets", "license"), "secret"),
 }
@@ -120,6 +122,8 @@ def _meaning_of_ending(words: list[str]) -> Meaning | None:
         return Meaning("key", False)
     if last in ("credential", "credentials", "creds", "cred"):
         return Meaning("credentials", False)
+    if last == "signature" and words[0] == "x":  # A header that signs a webhook.
+        return Meaning("signature", False)
     if last == "pin":
         return Meaning("pin", False)
     match before, last:
@@ -129,7 +133,9 @@ def _meaning_of_ending(words: list[str]) -> Meaning | None:
             return Meaning("secret", False)
         case ("password" | "passwd", "hash"):
             return Meaning("password-hash", False)
-        case ("auth" | "authorization" | "access" | "recovery" | "backup" | "device", "code") | ("sonar", "login"):
+        case ("auth" | "authorization" | "access" | "recovery" | "backup" | "device", "code"):
+            return Meaning("token", False)
+        case (_, "login") if before.endswith("sonar"):
             return Meaning("token", False)
         case ("master" | "basic" | "http" | "redis" | "rediscli", "auth") | ("", "masterauth"):
             return Meaning("password", True)

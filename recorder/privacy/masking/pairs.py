@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 from recorder.privacy.masking.names import secret_names
 from recorder.privacy.masking.quoting import closes_string, quoted_at
-from recorder.privacy.masking.scan import GUTTER, Meaning, Scan, Span, compiled
+from recorder.privacy.masking.scan import GUTTER, Meaning, Place, Scan, Span, compiled
 from recorder.privacy.masking.values import fits, is_identifier, is_prose, looks_chosen, looks_generated
 
-Place = tuple[int, int]
-
 _ELEMENT = r"(?:\s[^<>]{0,200})?>\s{0,80}(?:<value>)?(?:<!\[CDATA\[(.{1,4096}?)\]\]>|([^<\s][^<\n]{0,8192}?)\s{0,80}</)"
-_SIBLING_ELEMENT = r"</(?:key|name)>\s{0,200}<(?:string|value|data)>([^<\n]{1,8192})</"
+_SIBLING_ELEMENT = r"</(?:key|name)>[-+\s]{0,200}<(?:string|value|data)>([^<\n]{1,8192})</"
 _NAME_FIELD = r"(?i)(?:name|key|id)\\*[\"']? ?[:=] *\\*[\"']?[\w/:.-]{0,200}$"
 _VALUE_FIELD = (
     r"(?i)\\*[\"']?,?\s{1,200}[-+]?\s{0,80}(?:[\"']?(?:type|sensitive)[\"']? ?[:=] *\S+\s{1,200})?"
@@ -21,6 +19,7 @@ _SETTER = (
     r" +[\"']?[\w/@:.$-]{0,200})$"
 )
 _CALL = r"(?i)(?:define|set\w*|put\w*|getenv|environ\.get|fetch|env|header|add\w*|append) ?\( *[\"']$"
+_USER_AND_PASSWORD = r"""\w+=?\(["'][\w.@+-]{1,100}["'], *["']([^"'\n]{6,200})["']\)"""
 _SENTENCE = (
     r"(?i)(?: [(\[][^()\n]{1,40}[)\]]| for (?:user )?[^\s:]{1,60}| \d{1,2}| value| generated| created)?"
     r"(?: is generated for \S{1,60}:|(?: is| was| has been)?(?: set| reset| changed| updated) to:?| is(?: now)?:?"
@@ -30,9 +29,13 @@ _TWO_WORD_NAME = r"(?i)\b(?:api|access|secret|private|license|licence|encryption
 
 
 def find_pairs(scan: Scan) -> Iterator[Span]:
+    for at in scan.places_of_any(("auth=(", "auth(", "login(", "credential(", "credentials(")):
+        found = compiled(_USER_AND_PASSWORD).match(scan.text, at)
+        if found and fits(found[1], Meaning("password", True)) and not is_prose(found[1]):
+            yield Span(*found.span(1), "password")
     covered = 0
     for start, end, meaning in secret_names(scan):
-        if start < covered or scan.text[end : end + 1] in ("", "="):
+        if start < covered or scan.text.startswith("=", end):
             continue
         scan.check_time()
         before = scan.text[max(scan.line_start(start), start - 300) : start]
@@ -66,6 +69,14 @@ def _in_markup(scan: Scan, before: str, start: int, end: int, meaning: Meaning) 
 def _in_value_field(scan: Scan, before: str, start: int, end: int, meaning: Meaning) -> Place | None:
     """``name: PASSWORD`` followed by ``value: x``, in YAML, JSON, HCL, XML attributes or flags."""
     field = compiled(_VALUE_FIELD).match(scan.text, end)
+    if not field and before.endswith('variable "'):  # Terraform
+        default = compiled(r'" \{[^{}]{0,400}?default *= *').match(scan.text, end)
+        return quoted_at(scan.text, default.end()) if default else None
+    if not field and before.endswith(" name: "):
+        above = compiled(r"- value: [\"']?([^\s\"']+)[\"']?\n[-+]? +name: $").search(
+            scan.text, max(0, start - 400), start
+        )
+        return above.span(1) if above else None
     if not field or not (compiled(_NAME_FIELD).search(before[-100:]) or "--value" in field[0]):
         return None
     bare = compiled(r"[^\s,\"']+" if scan.is_command else r"[^\s,\"']+(?: [a-z]+)*").match(scan.text, field.end())
@@ -75,7 +86,7 @@ def _in_value_field(scan: Scan, before: str, start: int, end: int, meaning: Mean
 def _in_call(scan: Scan, before: str, start: int, end: int, meaning: Meaning) -> Place | None:
     """``define('DB_PASSWORD', 'x')``, ``('X-Api-Key', 'x')`` and ``setPassword("x")``."""
     text = scan.text
-    if text[end] == "(":
+    if text.startswith("(", end):
         place = quoted_at(text, end + 1)
         is_setter = compiled(r"(?i)(?:.*\.)?(?:set_?\w+|with_?\w+|password|api_?key|token|secret)").fullmatch(
             text[start:end]
@@ -109,7 +120,7 @@ def _after_blanks(scan: Scan, before: str, start: int, end: int, meaning: Meanin
     if (
         is_row
         and not compiled(r"[|│┃║][\w ]*$").search(before[-40:])
-        and (scan.is_command or not before.isspace() and before)
+        and (scan.is_command or (not before.isspace() and before))
     ):
         return None  # A pipe.
     if looks_generated(value):

@@ -9,7 +9,8 @@ from recorder.privacy.masking.values import is_path, looks_chosen, looks_generat
 
 _READS_A_SECRET = r"""(?x)
     \bsudo\ (?:-[ugp]\ \S+\ |-\S+\ )*?(?:-[a-zA-Z]*S|--stdin)
-  | (?:^|\bsudo\ (?:-\S+\ )*|/s?bin/)(?:chpasswd|passwd|smbpasswd|vncpasswd|saslpasswd2|mkpasswd|su|kinit|sshpass|ssh-add)(?:\ |$)
+  | (?:^|\bsudo\ (?:-\S+\ )*|/s?bin/)
+    (?:chpasswd|passwd|smbpasswd|vncpasswd|saslpasswd2|mkpasswd|su|kinit|sshpass|ssh-add)(?:\ |$)
   | \b(?:chpasswd|cryptsetup|openconnect|systemd-creds\ encrypt|ansible-vault\ encrypt_string|secret-tool\ store)\b
   | (?i:pass\w*|token|secret|key)-(?:on-|from-)?stdin | -stdin-?pass | --with-(?:api-)?(?:token|key)\b
   | (?:pass\w*|token|key)-(?:fd|file)[=\ ](?:0|-|/dev/stdin)(?:\ |$) | -pass(?:in|out)?\ (?:stdin|fd:0)
@@ -23,7 +24,7 @@ _MOST_HEREDOC_LINES = 8
 
 
 def find_piped_secrets(scan: Scan) -> Iterator[Span]:
-    if "|" in scan.folded or ">" in scan.folded:
+    if "|" in scan.folded or ">" in scan.folded or "<(" in scan.folded:
         yield from _printed(scan)
     if "<<" in scan.folded:
         yield from _redirected(scan)
@@ -43,6 +44,8 @@ def _printed(scan: Scan) -> Iterator[Span]:
             continue
         words, end = read_words(scan, scan.text.index(" ", at))
         words = [word for word in words if not compiled(_FORMAT).fullmatch(word.text)]
+        if words and scan.text[at - 1 : at] in ("(", " ") and words[-1].end == end:
+            words[-1] = words[-1]._replace(text=words[-1].text.removesuffix(")"))
         # In (echo a; echo a) | passwd, the pipe comes after the group.
         pipe = compiled(r"(?:[;&] *&? *(?:echo|sleep) [^|;\n]{0,200}){0,4}[;)} ]{0,4}\|(?!\|)&?\s*").match(
             scan.text, end
@@ -51,19 +54,24 @@ def _printed(scan: Scan) -> Iterator[Span]:
             reader = " ".join(word.text for word in read_words(scan, pipe.end(), most=24)[0])
             if compiled(_READS_A_SECRET).search(reader[:1000]):
                 for word in words:
-                    yield from _entries(word._replace(text=word.text.removesuffix(")")), reader)
+                    yield from _entries(word, reader)
             elif len(words) == 1 and compiled(_ENCODES).match(reader) and _is_login(words[0].text):
                 yield from _entries(words[0], "chpasswd")
+        elif scan.text.endswith("< <(", 0, at):
+            if compiled(_READS_A_SECRET).search(scan.text[max(scan.line_start(at), at - 500) : at]):
+                yield from (span for word in words for span in _entries(word, ""))
         elif len(words) == 1 and _writes_secret_file(scan.text[words[0].end : end], words[0].text):
             yield from words[0].secret("secret")
 
 
 def _redirected(scan: Scan) -> Iterator[Span]:
     text = scan.text
+    previous = 0
     for at in scan.places("<<"):
         line_end = scan.line_end(at)
-        reader = compiled(r"[;|(]|&&").split(text[max(scan.line_start(at), at - 500) : at])[-1].strip()
-        rest = text[at : min(line_end, at + 500)]
+        reader = compiled(r"[;|(]|&&").split(text[max(scan.line_start(at), at - 500, previous) : at])[-1].strip()
+        previous = at
+        rest = text[at + 2 : min(line_end, at + 500)].partition("<<")[0]
         if not (compiled(_READS_A_SECRET).search(reader) or compiled(_READS_A_SECRET).search(rest.partition("| ")[2])):
             continue
         if text.startswith("<<<", at):

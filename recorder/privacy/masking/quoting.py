@@ -31,3 +31,12 @@ def closes_string(before: str, text: str, at: int) -> bool:
     if quote not in ('"', "'") or (before.count(quote) - before.count("\\" + quote)) % 2 == 0:
         return False
     return bool(compiled(r".(?:[\s,;)+.|&>\]}]|$)").match(text, at))
+
+
+def without_closers(value: str, before: str) -> str:
+    """A bare value without the comma or bracket that belongs to the list or call around it."""
+    value = value[:-1] if value.endswith((",", "):")) else value
+    for opener, closer in ("()", "[]", "{}"):
+        if opener in before and value.endswith(closer) and value.count(closer) > value.count(opener):
+            value = value.rstrip(closer + ",")
+    return value

@@ -17,14 +17,19 @@ LINE_REACH = 2048
 """How far a rule looks along a line for the context of a keyword."""
 
 GUTTER = (
-    r"(?:[^\s:=]{1,200}(?::\d+:|-\d+-)|[^\s:=]{0,200}[./][^\s:=]{1,100}:(?=\S|  )|[\w.-]{1,60} +\| | *\d+(?:\t|:| +[|│]))?"
+    r"(?:[^\s:=]{1,200}(?::\d+:|-\d+-)|[^\s:=]{0,200}[./][^\s:=]{1,100}:(?=\S|  )"
+    r"|[\w.-]{1,60} +\| |[-+]? *\d+(?:\t|:| +[|│]))?"
     r"[-+<>#*/ \t]{0,80}+"
 )
 """What diff, grep, ``cat -n``, container logs, comments and indentation put before the content of a line."""
 
-_WORD_BYTES = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
+_WORD_BYTES = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256))
 _SLICE = 1 << 16
 _PLACES_BETWEEN_CLOCK_READS = 512
+
+
+Place = tuple[int, int]
+"""The start and the end of a piece of the text."""
 
 
 class Span(NamedTuple):

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 
 from recorder.privacy.masking.names import meaning_of, secret_names
-from recorder.privacy.masking.scan import Meaning, Scan, Span, compiled
+from recorder.privacy.masking.scan import Meaning, Place, Scan, Span, compiled
 from recorder.privacy.masking.values import fits, is_prose, looks_chosen, looks_generated
 
 _HEADING = r"[-+]?[\w \t|│┃║,\"().#/-]+"
 _RULER = r"[-+=|: \t─-╿]*"
 _DIVIDERS = ("|│┃║", "\t", ",")
 _LONGEST_ROW = 8192
-
-Cell = tuple[int, int]
 
 
 def find_columns(scan: Scan) -> Iterator[Span]:
@@ -59,12 +57,12 @@ def _is_heading(scan: Scan, titles: list[str], divider: str | None, end: int) ->
     below = scan.text[end + 1 : scan.line_end(min(end + 1, len(scan.text)))]
     if len(below) > 3 and compiled(_RULER).fullmatch(below):
         return not any(map(looks_chosen, titles))
-    if sum(map(bool, titles)) < 2 or not all(compiled(r"[A-Za-z_ -]*").fullmatch(title) for title in titles):
+    if sum(map(bool, titles)) < 2 or not all(compiled(r"[+A-Za-z_ -]*").fullmatch(title) for title in titles):
         return False
     return divider in (",", "\t") or all(title.isupper() or title.istitle() for title in titles if title)
 
 
-def _cells(text: str, start: int, end: int, divider: str | None) -> list[Cell]:
+def _cells(text: str, start: int, end: int, divider: str | None) -> list[Place]:
     pattern = rf'(?:^|(?<=[{divider}]))(?:"[^"]*+"|[^{divider}])*+' if divider else r"\S++(?: \S++)*+"
     cells = []
     for found in compiled(pattern).finditer(text[start:end]):

@@ -119,6 +119,7 @@ USAGES = (
     # Accounts and networks
     Usage("htpasswd", after=rf"(?=(?:\S+ )*-[a-zA-Z]*b)(?:\S+ )*{_OPERAND}(?=\S+ $)"),
     Usage("mosquitto_passwd", after=r"(?=(?:\S+ )*-b )(?:\S+ )+(?=\S+ $)"),
+    Usage("convertto-securestring", after="(?:-string )?"),
     Usage("useradd usermod groupadd", "-p"),
     Usage("mkpasswd", after=r"(?:-[mSR] \S+ |--\S+=\S+ )*(?=\S+ $)"),
     Usage("wpa_passphrase", after=_OPERAND),

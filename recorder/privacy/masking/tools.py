@@ -27,7 +27,7 @@ def find_tool_secrets(scan: Scan) -> Iterator[Span]:
             if found and (rows := usages[first_word].get(found[1])):
                 words, end = read_words(scan, found.end())
                 # The same name may come again, as in `docker exec mysql mysql -p...`, but the words are the same.
-                read_to = end if len(words) > _MOST_WORDS_BEFORE_OPERAND else at
+                read_to = end if len(words) > _MOST_WORDS_BEFORE_OPERAND or end - at > 1000 else at
                 for usage in rows:
                     yield from _secrets_in(words, usage, found[1], scan.is_command)
                 if found[1] == "curl":

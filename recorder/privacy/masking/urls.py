@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from recorder.privacy.masking.names import secret_names
 from recorder.privacy.masking.scan import Scan, Span, compiled
-from recorder.privacy.masking.values import is_stand_in, looks_chosen, looks_generated, looks_random
+from recorder.privacy.masking.values import fits, is_stand_in, looks_chosen, looks_generated, looks_random
 
 _AUTHORITY = r"([^\s/?#\"'<>`\\]{0,4096})@(?=[\w\[${/(-])"
 # A password that was not percent-encoded may hold the characters that end an authority.
@@ -42,6 +43,11 @@ def find_url_secrets(scan: Scan) -> Iterator[Span]:
                     found = compiled(path).match(scan.text, at + len(host))
                     if found and len(set(found[1])) > 5 and not found[1].isalpha():
                         yield Span(*found.span(1), "webhook")
+    if "%3d" in folded:  # A URL inside a URL
+        for _, end, meaning in secret_names(scan):
+            found = compiled(r"%3[Dd]((?:[\w.~-]|%(?!26)\w\w)++)").match(scan.text, end)
+            if found and fits(found[1], meaning):
+                yield Span(*found.span(1), meaning.kind)
     if "=" in folded and ("?" in folded or "&" in folded):
         for at in scan.places_of_any(_SIGNING_PARAMETERS):
             if compiled(r"(?:[?&]|&amp;|\\u0026)(?:[\w.-]*[-_.])?$").search(folded, max(0, at - 24), at):
@@ -73,7 +79,10 @@ def _schemeless(scan: Scan) -> Iterator[Span]:
             if found and not found[1].startswith("//") and not is_stand_in(found[1]):
                 yield Span(*found.span(1), "password")
     for at in scan.places("@"):  # user:password@host, where the password is plainly no mailbox or image tag
-        if compiled(r"@[a-z][\w-]*[.:]\w|@\d+\.\d+\.\d+\.").match(scan.text, at) and scan.text[at + 1 : at + 4] != "sha":
+        if (
+            compiled(r"@[a-z][\w-]*[.:]\w|@\d+\.\d+\.\d+\.").match(scan.text, at)
+            and scan.text[at + 1 : at + 4] != "sha"
+        ):
             found = compiled(r"(?<![\w./-])(?!mailto)\w+:([^\s\"':/@]{6,64})$").search(scan.text, max(0, at - 100), at)
             if found and looks_chosen(found[1]) and not found[1].islower() and not is_stand_in(found[1]):
                 yield Span(*found.span(1), "password")

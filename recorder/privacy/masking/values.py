@@ -28,6 +28,10 @@ _PATH = (
 _IDENTIFIER = r"(?:[A-Za-z_][a-z_]*+(?:\d{1,3}(?![a-z]))?+)++"
 _EXPRESSION = rf"[&*!@(\[]{{0,2}}{_IDENTIFIER}(?:(?:\??\.|::|->){_IDENTIFIER})*+(?:[!?]?[(\[<].*)?"
 _CALL = r"[a-z_][\w.:]*+(?:\(.*[(\[,)]|\(|\[.*\])"
+_GENERIC = word_set(
+    """str string bytes int integer number bool boolean any object text varchar char secretstr optional self this value
+    val data input arg args argument flag option instead config result foo bar name var"""
+)
 _PROSE = word_set(
     """the a an is are was were be been not no of to for in on or and with from by as at if it this that must should can
     cannot could will may has have does do you your please when required invalid incorrect expired missing failed
@@ -85,6 +89,11 @@ def is_expression(value: str) -> bool:
 def is_identifier(value: str) -> bool:
     """Whether it could be the name of a variable or type. ``Badger42`` could, but is likelier a password."""
     return len(value) <= 60 and bool(compiled(r"[&*]?[A-Za-z_]+\??").fullmatch(value)) and not looks_random(value)
+
+
+def is_generic_word(value: str) -> bool:
+    """A type, or a word for any value at all."""
+    return value.lower() in _GENERIC
 
 
 def is_prose(value: str) -> bool:

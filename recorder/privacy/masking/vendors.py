@@ -4,15 +4,18 @@ from collections.abc import Iterator
 from functools import cache
 
 from recorder.privacy.masking.scan import Scan, Span, compiled, word_set
-from recorder.privacy.masking.values import looks_random
+from recorder.privacy.masking.values import looks_generated, looks_random
 from recorder.privacy.masking.vendor_table import SHAPES, VENDORS
 
 _SHORTEST = 16
-_TOKEN_BYTES = bytes(120 if chr(byte).isalnum() and byte < 128 or byte in b"_-.~+/=:!%" else 32 for byte in range(256))
-_DISTINCTIVE_PREFIX = 4
+_TOKEN_BYTES = bytes(120 if bytes([byte]).isalnum() or byte in b"_-.~+/=:!%" else 32 for byte in range(256))
+_ALNUM_BYTES = bytes(120 if bytes([byte]).isalnum() else 32 for byte in range(256))
+_PLAIN_BYTES = b"abcdefghijklmnopqrstuvwxyz_-.~+/=:!%"
+_LONGEST = 16384
+_DISTINCTIVE_PREFIX = 5
 
 # Vendors not in the table follow the same habit: a few short words, then the random part.
-_UNLISTED = r"((?:[A-Za-z][A-Za-z0-9]{0,11}[_-]){1,3})([A-Za-z0-9]{20,}+)(?![+/=]|\.[a-z]{1,5}\b)[\w-]*+"
+_UNLISTED = r"(?<![\w+/-])((?:[A-Za-z][A-Za-z0-9]{0,11}[_-]){1,3})([A-Za-z0-9]{20,}+)(?![+/=]|\.[a-z]{1,5}\b)[\w-]*+"
 _TOKEN_WORDS = word_set("live prod test pat sk rk ak key api apikey token tok secret auth access oauth pw")
 _DIGEST_WORDS = word_set("sha1 sha256 sha384 sha512 md5 pk pub public phc price cs acct chatcmpl msg req toolu call")
 
@@ -25,64 +28,64 @@ def find_vendor_tokens(scan: Scan) -> Iterator[Span]:
     while (start := shapes.find(b"x" * _SHORTEST, end)) >= 0:
         end = shapes.find(b" ", start)
         end = len(shapes) if end < 0 else end
+        start += scan.text[start] in "+-"  # A diff's sign.
         run = scan.text[start:end]
         spans = known.get(run)
         if spans is None:
             scan.check_time()
-            spans = list(_tokens_in(run, scan)) if _has_random_part(run) else []
+            spans = list(_tokens_in(run, scan))
             if len(known) < 4096:
                 known[run] = spans
         for span in spans:
             yield Span(start + span.start, start + span.end, span.kind)
 
 
-def _has_random_part(run: str) -> bool:
-    """Most long runs are paths and flags, made of short lower-case words."""
-    return bool(compiled(r"[A-Za-z0-9]{12}|[A-Za-z0-9][A-Z]|[A-Za-z]\d+[a-z]").search(run))
-
-
 def _tokens_in(run: str, scan: Scan) -> Iterator[Span]:
-    rows = _rows_by_prefix()
-    at = 0
-    while found := compiled(_prefix_pattern()).search(run, at):
-        scan.check_time()
-        start, at = found.start(), found.start() + 1
-        for prefix, kind, body in rows[found[0]]:
-            if run.startswith(prefix, start) and _begins_token(run, start, prefix):
-                rest = compiled(body).match(run, start + len(prefix), start + 16384)
-                if rest and _is_real(rest[0], prefix):
-                    at = _past_long_token(run, rest.end())
-                    yield Span(start, start + len(run[start:at].rstrip(".")), kind)
-                    break
+    raw = run.encode()
+    words = raw.translate(_ALNUM_BYTES)
+    # Most long runs are paths and flags: short words, with few capitals or digits.
+    if b"x" * 12 not in words and len(raw.translate(None, _PLAIN_BYTES)) < 5:
+        return
+    yield from _prefixed_tokens(run, scan)
+    has_long_word = b"x" * 20 in words
     if len(run) >= 35:
         for kind, sign, shape in SHAPES:
-            if sign in run:
+            if sign in run and (has_long_word or sign != "."):
                 for found in compiled(rf"(?<![A-Za-z0-9]){shape}(?![A-Za-z0-9])").finditer(run):
                     yield Span(*found.span(), kind)
-    if not run.islower() or compiled("[0-9a-z]{24}").search(run):
-        for found in compiled(rf"(?<![\w+/-]){_UNLISTED}").finditer(run):
+    if has_long_word and ("_" in run or "-" in run):
+        for found in compiled(_UNLISTED).finditer(run):
             if _is_unlisted_token(found[1], found[2]):
                 yield Span(*found.span(), "token")
 
 
-def _past_long_token(run: str, end: int) -> int:
-    return len(run) if end >= 16384 and run[end : end + 1].isalnum() else end
+def _prefixed_tokens(run: str, scan: Scan) -> Iterator[Span]:
+    at = 0
+    while found := compiled(_prefix_pattern()).search(run, at, len(run) - 10):
+        scan.check_time()
+        start, at = found.start(), found.start() + 1
+        for prefix, kind, body in _rows_by_prefix()[found[0]]:
+            if run.startswith(prefix, start) and _begins_token(run, start, prefix):
+                rest = compiled(body).match(run, start + len(prefix), start + _LONGEST)
+                if rest and _is_real(rest[0], prefix):
+                    at = len(run) if rest.end() == start + _LONGEST else rest.end()
+                    yield Span(start, start + len(run[start:at].rstrip(".")), kind)
+                    break
 
 
 def _begins_token(run: str, start: int, prefix: str) -> bool:
     """A long prefix counts even when glued to a word. One of letters alone would turn up inside any base64."""
     before = run[max(0, start - 3) : start]
-    if compiled(r"%[0-9A-Fa-f]{2}").fullmatch(before) or not before:
+    if prefix.startswith("gh") or (len(prefix) >= _DISTINCTIVE_PREFIX and not prefix.isalpha()):
         return True
-    if len(prefix) >= _DISTINCTIVE_PREFIX + 1 and not prefix.isalpha() or prefix.startswith("gh"):
-        return True
-    if start == 1 and before in "nrt" or before.endswith("-p"):  # After an escaped line end, or as a flag's value.
+    # The run's start, what is left of an escaped line end, a percent escape, or a flag that takes it as its value.
+    if before in ("", "n", "r", "t") or before[-3:-2] == "%" or before.endswith("-p"):
         return True
     if prefix == "key-":
         return before[-1] in "=:"
-    return not before[-1].isalnum() and (
-        before[-1] not in "+/" or not prefix.isalnum() or prefix in ("AKIA", "AIza", "eyJ")
-    )
+    if before[-1] in "+/":
+        return not prefix.isalnum() or prefix in ("AKIA", "AIza", "eyJ") or before == "/"
+    return not before[-1].isalnum()
 
 
 def _is_real(body: str, prefix: str) -> bool:
@@ -90,14 +93,9 @@ def _is_real(body: str, prefix: str) -> bool:
     sample = body[:200]
     if len(set(sample)) < 6 or compiled(r"[a-z]+(?:[_.-][a-z]+)+|[A-Z]+(?:_[A-Z]+)+").fullmatch(sample):
         return False
-    return (
-        len(prefix) > 3
-        and prefix != "secret_"
-        or sample.islower()
-        and prefix != "s."
-        or looks_random(sample)
-        or (prefix == "hf_" and not sample.istitle())
-    )
+    if prefix in ("s.", "secret_"):
+        return looks_random(sample)
+    return len(prefix) > 3 or prefix == "hf_" or looks_random(sample) or looks_generated(sample)
 
 
 def _is_unlisted_token(prefix: str, body: str) -> bool:
@@ -107,7 +105,9 @@ def _is_unlisted_token(prefix: str, body: str) -> bool:
     mixed_case = not body.islower() and not body.isupper() and any(map(str.isdigit, body))
     if not mixed_case:
         return len(body) >= 32 and prefix.endswith("_") and words[-1] in ("live", "pat", "sk", "apikey", "secret")
-    return (not _TOKEN_WORDS.isdisjoint(words) and (len(body) >= 32 or not prefix.isupper())) or (len(body) >= 32 and prefix.islower() and prefix.endswith("_"))
+    return (not _TOKEN_WORDS.isdisjoint(words) and (len(body) >= 32 or not prefix.isupper())) or (
+        len(body) >= 32 and prefix.islower() and prefix.endswith("_")
+    )
 
 
 @cache
