@@ -1,19 +1,18 @@
 """One import: commands from any source go through the gate and into the store, a batch at a time."""
 
 import os
-from collections import Counter
 from dataclasses import dataclass
 
 from recorder.extract.intake import Intake
 from recorder.privacy.cleared import Cleared, with_id
 from recorder.privacy.gate import Gate
 from recorder.privacy.masking.scan import MARKER_START
-from recorder.records import Command, derived_id
+from recorder.records import Command
 from recorder.settings import load_settings
 from recorder.store.database import Store
-from recorder.store.history import finished_ids
 from recorder.store.locators import place_of
 from recorder.store.retention import cutoff
+from recorder.transfer.duplicates import Duplicates
 
 BATCH_COMMANDS = 5000
 BATCH_CHARACTERS = 32 * 1024 * 1024
@@ -28,6 +27,8 @@ class Report:
     unreadable: int = 0
     already_stored: int = 0
     too_old: int = 0
+    paused: int = 0
+    """Left out because they ran while recording was off or a terminal was incognito."""
     other_records: int = 0
     first_fault: str | None = None
 
@@ -41,13 +42,12 @@ class Importer:
         self.gate = Gate(self.settings, store.paths)
         self.report = Report()
         self.oldest_kept = cutoff(self.settings) or 0
+        self.duplicates = Duplicates(store)
         self._intake = Intake(store, self.gate)
         self._batch: list[tuple[Command, str | None]] = []
         self._characters = 0
         self._sessions: dict[str, None] = {}
         self._projects: dict[tuple[str | None, str | None], str] = {}
-        self._moment = 0
-        self._seen_at_moment: Counter[str] = Counter()
         store.expect_bulk_writes()
 
     def add(self, command: Command, project_name: str | None = None) -> None:
@@ -72,7 +72,7 @@ class Importer:
         batch, self._batch, self._characters = self._batch, [], 0
         with self.store.projects.editing():
             passed = [(cleared, command) for command, name in batch if (cleared := self._clear(command, name))]
-        stored = finished_ids(self.store, [cleared.value.id for cleared, _ in passed])
+        stored = self.duplicates.stored([cleared.value for cleared, _ in passed])
         fresh = [(cleared, command) for cleared, command in passed if cleared.value.id not in stored]
         self._sessions.update((cleared.value.session, None) for cleared, _ in passed)
         added = self._intake.add([cleared for cleared, _ in fresh])
@@ -103,17 +103,7 @@ class Importer:
             cwd = command.cwd and self.gate.text(command.cwd).value
             command = command._replace(project=self.project_id(project_name, cwd))
         cleared = self.gate.command(command, verdict)
-        return cleared if cleared is None or command.id else with_id(cleared, self._content_id(cleared.value))
-
-    def _content_id(self, command: Command) -> str:
-        """The same command may well run twice within the second that a history file can tell."""
-        if command.started_at != self._moment:
-            self._moment = command.started_at
-            self._seen_at_moment.clear()
-        content = derived_id(command.session, command.started_at, command.command, command.cwd, command.exit)
-        self._seen_at_moment[content] += 1
-        repeat = self._seen_at_moment[content]
-        return content if repeat == 1 else derived_id(content, repeat)
+        return cleared if cleared is None or command.id else with_id(cleared, self.duplicates.id_for(cleared.value))
 
 
 def _markers(command: Command) -> int:
