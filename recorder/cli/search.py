@@ -69,6 +69,10 @@ def search_command(
         raise click.UsageError("give either a query or --related FILE|WORD")
     query = given_text(words) if subject is None else subject
     with reading() as store:
+        if workspace is not None:
+            from recorder.store.workspaces import get_workspace
+
+            get_workspace(store.paths, workspace)
         home = _home(store, project, everywhere)
         home_id = home.id if home else None
         filters = Wanted(memories_only, kind, topic, workspace)._asdict()

@@ -19,6 +19,9 @@ from recorder.store.tasks import find_tasks
 
 DEFAULT_BUDGET = 800
 HANDOFF_LIFETIME = 14 * clock.DAY
+MOST_TEAM_PINS = 10
+LONGEST_TEAM_TEXT = 2000
+"""Pins escape the budget, and anyone in a team can pin."""
 
 _WEEK = 7 * clock.DAY
 _LONGEST_ENTRY = 280
@@ -72,6 +75,8 @@ def _sections(store: Store, project: Project, agent: str | None, session: str | 
     handoff = pending_handoff(store, project.id, agent)
     pins = visible(find_memories(store, MemoryFilter([project.id, GLOBAL], pinned=True)))
     pins = [pin for pin in pins if pin != handoff]
+    of_teams = [pin for pin in pins if pin.workspace != PERSONAL]
+    pins = [pin for pin in pins if pin.workspace == PERSONAL] + of_teams[:MOST_TEAM_PINS]
     tasks = [
         Entry(f"- [{short_id(task.id)}] {_brief(task.title)} ({_brief(task.assignee or 'unassigned')})")
         for task in find_tasks(store, project.id, "open")
@@ -96,7 +101,9 @@ def _sections(store: Store, project: Project, agent: str | None, session: str | 
 def _handoff(handoff: Memory) -> list[Entry]:
     who = _team(handoff) or _brief(handoff.author)
     return [
-        Entry(f"[{short_id(handoff.id)}] From {who}, {clock.age_text(handoff.created_at)}:\n{handoff.text}", handoff.id)
+        Entry(
+            f"[{short_id(handoff.id)}] From {who}, {clock.age_text(handoff.created_at)}:\n{_whole(handoff)}", handoff.id
+        )
     ]
 
 
@@ -104,7 +111,7 @@ def _entry(memory: Memory, *, whole: bool = False) -> Entry:
     found = memory.conclusion
     kind = ("doubtful" if found.doubtful else found.status) if found else memory.type
     if whole or found is None:
-        text = memory.full_text.replace("\n", "\n  ") if whole else _brief(memory.text)
+        text = _whole(memory).replace("\n", "\n  ") if whole else _brief(memory.text)
     else:
         fix = "; ".join((*found.solution, *(f"edit {path}" for path in found.files))) or memory.text
         text = f"{_failure(found.problem, found.root_cause)} Fix: {one_line(fix, 140)}"
@@ -154,6 +161,11 @@ def _last_session(store: Store, project_id: str, agent: str, current: str | None
 
 def _failure(command: str, cause: str) -> str:
     return f"`{one_line(command, 60)}`: {one_line(cause.partition(chr(10))[0], 120).rstrip('.')}."
+
+
+def _whole(memory: Memory) -> str:
+    text = memory.full_text
+    return text if memory.workspace == PERSONAL or len(text) <= LONGEST_TEAM_TEXT else f"{text[:LONGEST_TEAM_TEXT]} […]"
 
 
 def _brief(text: str) -> str:

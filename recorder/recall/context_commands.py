@@ -8,19 +8,19 @@ from recorder.store.database import Store
 from recorder.store.languages import word_set
 
 RUNS_READ = 2000
+_LINES_JUDGED = 400
 _LONGEST = 120
 
-# Purpose -> the programs that serve it by themselves, and the words that make a task runner serve it.
-_PURPOSES = {
-    "test": (
-        "pytest tox nox unittest jest vitest mocha ctest rspec phpunit pest bats prove playwright cypress nextest",
-        "test tests check spec e2e verify",
-    ),
-    "lint": (
-        "ruff mypy flake8 pylint pyright pyflakes eslint shellcheck golangci-lint rubocop pre-commit biome",
-        "lint clippy vet typecheck",
-    ),
-    "build": ("tsc ninja webpack xcodebuild msbuild javac gcc g++ cc clang clang++ rustc", "build compile package all"),
+# Programs that serve a purpose by themselves, and the names of the tasks and scripts that serve it.
+_PROGRAMS = {
+    "test": word_set("pytest tox nox unittest jest vitest mocha ctest rspec phpunit pest bats prove playwright"),
+    "lint": word_set("ruff mypy flake8 pylint pyright pyflakes eslint shellcheck golangci-lint rubocop pre-commit"),
+    "build": word_set("build tsc ninja webpack xcodebuild msbuild javac gcc g++ cc clang clang++ rustc"),
+}
+_TASKS = {
+    "test": word_set("test tests nextest check spec e2e verify"),
+    "lint": word_set("lint clippy vet typecheck"),
+    "build": word_set("build compile package all"),
 }
 _RUNNERS = word_set(
     "make gmake just task npm pnpm yarn bun deno cargo go mvn mvnw gradle gradlew dotnet mix rake rails bazel sbt lein "
@@ -33,7 +33,7 @@ _NO_WORK = word_set("--help -h --version -V --dry-run --collect-only --list add 
 def usual_commands(store: Store, project_id: str, each: int = 2) -> dict[str, list[str]]:
     """Command lines by purpose: build, test and lint. One that ran in a subfolder says where."""
     usual: dict[str, list[str]] = {"build": [], "test": [], "lint": []}
-    for line, cwd, worktree in successful_runs(store, project_id, RUNS_READ, _LONGEST):
+    for line, cwd, worktree in successful_runs(store, project_id, RUNS_READ, _LONGEST)[:_LINES_JUDGED]:
         purpose = purpose_of(line)
         if purpose and len(usual[purpose]) < each:
             folder = os.path.relpath(cwd, worktree) if cwd and worktree else "."
@@ -55,20 +55,20 @@ def purpose_of(line: str) -> str | None:
     if not words:
         return None
     program, arguments = _program(words[0]), words[1:]
-    if program in _RUNNERS or program == "build":
-        if "install" in arguments[:1]:
-            return None
-        named = {argument.lstrip("-").partition(":")[0] for argument in arguments[:3]} | {program}
-    else:  # A script of the project's own, such as tests/run or ./build.sh.
-        is_script = ("/" in words[0] or words[0].endswith(".sh")) and not words[0].startswith(
-            ("/", "build/", "./build/")
-        )
-        named = set(re.split(r"[/._-]", words[0])) if is_script else set()
-    for purpose, (programs, tasks) in _PURPOSES.items():
-        if program in programs.split() or not named.isdisjoint(tasks.split()):
+    tasks = _tasks(words[0], arguments)
+    for purpose, programs in _PROGRAMS.items():
+        if program in programs or not _TASKS[purpose].isdisjoint(tasks):
             return purpose
     plain_make = program in ("make", "gmake") and all(argument[0] == "-" or "=" in argument for argument in arguments)
     return "build" if plain_make else None
+
+
+def _tasks(program: str, arguments: list[str]) -> list[str]:
+    """What a task runner is told to do, or the words in the path of a project's own script, such as tests/run."""
+    if _program(program) in _RUNNERS:
+        return [] if "install" in arguments[:1] else [word.lstrip("-").partition(":")[0] for word in arguments[:3]]
+    is_script = ("/" in program or program.endswith(".sh")) and not program.startswith(("/", "build/", "./build/"))
+    return re.split(r"[/._-]", program) if is_script else []
 
 
 def _program(word: str) -> str:

@@ -4,6 +4,7 @@ from recorder.recall.search_keywords import KeywordSearch
 from recorder.recall.search_query import parse_query
 from recorder.recall.search_reach import Wanted, reaches
 from recorder.recall.search_results import Result, ranked
+from recorder.settings import load_settings
 from recorder.store.database import Store
 
 __all__ = ["Result", "search"]
@@ -30,10 +31,17 @@ def search(
     parsed = parse_query(query)
     if parsed is None:
         return []
+    settings = load_settings(store.paths)
     wanted = Wanted(memories_only, type, topic, workspace, agent)
     for reach in reaches(store, project, wanted, everywhere=everywhere, widen=widen):
         memories = reach.memories(store, wanted)
         keywords = KeywordSearch(store, parsed, reach, memories, history=wanted.takes_history, limit=limit)
-        if results := keywords.results():
+        results = keywords.results()
+        # A pasted error is a quotation: one that only resembles it is another error.
+        if settings.semantic and not parsed.pasted:
+            from recorder.recall.semantic import with_meaning
+
+            results = with_meaning(store, settings.semantic_model, keywords.query, memories, results)
+        if results:
             return ranked(results)[:limit]
     return []

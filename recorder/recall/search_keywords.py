@@ -1,10 +1,11 @@
 """Keyword search within one reach. A record answers when it has most of what makes the query specific."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import log10
 from typing import NamedTuple
 
-from recorder.recall.search_match import Match, best_line, choices, credit, match, says_it_of_the_subject
+from recorder.recall.search_match import Match, best_line, choices, credit, match, needle, says_it_of_the_subject
 from recorder.recall.search_query import Query, Word
 from recorder.recall.search_reach import Reach
 from recorder.recall.search_results import Result, command_result, memory_result, summary_result
@@ -15,11 +16,14 @@ from recorder.store.search_lookup import IndexedMemory
 from recorder.store.terms import DIVIDER, indexed_terms
 
 NEWEST_COMMANDS = 500
-"""How many of the commands that match are ranked."""
+NEWEST_MEMORIES = 150
+"""Where more than these match alike, only the newest are ranked."""
 
 _ENOUGH_IN_MEMORY = 0.6
 _ENOUGH_IN_OUTPUT = 0.72
 """Higher, since output has many words by chance. Pasted errors need as much, since they are quoted and not recalled."""
+_ENOUGH_OF_A_DESCRIPTION = 1.4
+"""In weight: two rare words, or three frequent ones."""
 _WORTH_A_LOOK = 0.3
 _FROM_EVIDENCE = 0.92
 _NEAR_THE_BEST = 0.75
@@ -47,7 +51,6 @@ class KeywordSearch:
         self.query = query._replace(
             words=tuple(word if word.incidental else self._weighed(word) for word in query.words)
         )
-        self._enough = _ENOUGH_IN_OUTPUT if query.pasted else _ENOUGH_IN_MEMORY
 
     def results(self) -> list[Result]:
         commands = list(self._command_hits()) if self._history else []
@@ -67,15 +70,12 @@ class KeywordSearch:
         return word._replace(weight=word.weight / (1 + 0.3 * log10(1 + count)))
 
     def _counts(self, word: Word) -> tuple[int, int]:
-        in_memories = len(self._memories_with(word))
+        shared = needle(word)
+        having = (row for row in self._memories if shared in row.terms and credit(word, row.terms))
+        in_memories = len(list(islice(having, _COUNTED_UP_TO)))
         if not self._history:
             return in_memories, 0
         return in_memories, search_lookup.count_matches(self._store, choices(word), self._projects, _COUNTED_UP_TO)
-
-    def _memories_with(self, word: Word) -> list[IndexedMemory]:
-        # One plain scan for what all its forms share leaves few for the full comparison.
-        needle = max(word.parts, key=len) if word.parts else min((form.lstrip("~") for form in word.forms), key=len)[:3]
-        return [row for row in self._memories if needle in row.terms and credit(word, row.terms)]
 
     def _telling_words(self, enough: float) -> list[Word]:
         """The fewest words without all of which a record cannot reach the coverage ``enough``."""
@@ -87,19 +87,30 @@ class KeywordSearch:
                 return needed[:count]
         return needed
 
+    def _promising_memories(self) -> list[IndexedMemory]:
+        """The best first. Plain scans bound what each can reach, which leaves few for the full comparison."""
+        needed = self.query.needed
+        total = sum(word.weight for word in needed)
+        bounds = [0.0] * len(self._memories)
+        for word in needed:
+            shared, share = needle(word), word.weight / total
+            bounds = [bound + share * (shared in row.terms) for bound, row in zip(bounds, self._memories, strict=True)]
+        pairs = sorted(zip(bounds, self._memories, strict=True), key=lambda pair: -pair[0] - pair[1].pinned)
+        matches = ((match(self.query, row.terms), row) for bound, row in pairs if bound >= _WORTH_A_LOOK)
+        best = list(
+            islice((pair for pair in matches if pair[0].coverage >= _WORTH_A_LOOK), NEWEST_MEMORIES + self._shortlist)
+        )
+        best.sort(key=lambda pair: (not pair[1].pinned, -pair[0].coverage, -round(pair[0].closeness, 1)))
+        return [row for _, row in best]
+
     def _memory_hits(self, errors: set[tuple[str, str | None]]) -> Iterator[_Hit]:
         """``errors`` are the projects and signatures of the commands that matched."""
-        rows = {row.id: row for word in self._telling_words(_WORTH_A_LOOK) for row in self._memories_with(word)}
-        matches = {row.id: match(self.query, row.terms) for row in rows.values()}
-        chosen = [row for row in rows.values() if matches[row.id].coverage >= _WORTH_A_LOOK]
-        chosen.sort(key=lambda row: (not row.pinned, -matches[row.id].coverage, -round(matches[row.id].closeness, 1)))
-        pages = [row for row in chosen if row.type == "page"]
-        chosen = [row for row in chosen if row.type != "page"]
-        del chosen[2 * self._shortlist + sum(row.pinned for row in chosen) :]
+        promising = self._promising_memories()
+        chosen = [row for n, row in enumerate(promising) if n < 2 * self._shortlist or row.pinned or row.type == "page"]
         signed = [row for row in self._memories if row.signature]
         chosen += [row for row in signed if row.signature in self.query.signatures][: self._shortlist]
         chosen += [row for row in signed if (row.project, row.signature) in errors][: self._shortlist]
-        terms = {row.id: row.terms for row in chosen + pages}
+        terms = {row.id: row.terms for row in chosen}
         memories = search_lookup.memories_by_id(self._store, terms).values()
         sources = {source for memory in memories if memory.conclusion for source in memory.sources}
         evidence = search_lookup.evidence_of(self._store, sources) if self._history else {}
@@ -118,16 +129,29 @@ class KeywordSearch:
             found = Match(max(found.coverage, wider.coverage * _FROM_EVIDENCE), wider.closeness)
         if memory.conclusion and memory.conclusion.signature in self.query.signatures:
             found = found._replace(coverage=_SAME_ERROR)
-        elif found.coverage < self._enough or not says_it_of_the_subject(
+        elif not self._answers(found, terms) or not says_it_of_the_subject(
             self.query, "\n".join([memory.full_text, *(excerpt for _, excerpt in evidence)])
         ):
             return
         yield _Hit(min(found.coverage, 1), memory_result(memory, _relevance(found)))
 
+    def _answers(self, found: Match, terms: str) -> bool:
+        """A long description is never met word for word, so several of its words will do, if no name is missing."""
+        if found.coverage >= (_ENOUGH_IN_OUTPUT if self.query.pasted else _ENOUGH_IN_MEMORY):
+            return True
+        if not self.query.is_description or found.coverage < _WORTH_A_LOOK:
+            return False
+        present = [word for word in self.query.needed if credit(word, terms)]
+        names_met = all(word in present for word in self.query.needed if word.is_name)
+        return names_met and sum(word.weight for word in present) >= _ENOUGH_OF_A_DESCRIPTION
+
     def _page_hits(self, page: Memory) -> Iterator[_Hit]:
         lines = page.text.split("\n")
-        matches = [(match(self.query, indexed_terms(line, prose=True)), number) for number, line in enumerate(lines)]
-        best = sorted((pair for pair in matches if pair[0].coverage >= self._enough), reverse=True)[:_LINES_OF_A_PAGE]
+        terms = [indexed_terms(line, prose=True) for line in lines]
+        matches = [(match(self.query, own), number) for number, own in enumerate(terms)]
+        best = sorted((pair for pair in matches if self._answers(pair[0], terms[pair[1]])), reverse=True)[
+            :_LINES_OF_A_PAGE
+        ]
         if best:
             shown = page._replace(text="\n".join(lines[number] for number in sorted(number for _, number in best)))
             yield _Hit(best[0][0].coverage, memory_result(shown, _relevance(best[0][0])))

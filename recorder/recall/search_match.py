@@ -1,6 +1,7 @@
 """How well the terms of a record answer a query."""
 
 from collections.abc import Sequence
+from os.path import commonprefix
 from typing import NamedTuple
 
 from recorder.recall.search_query import Query, Word
@@ -55,6 +56,13 @@ def coverage(words: Sequence[Word], terms: str) -> float:
     return sum(word.weight * credit(word, terms) for word in words) / sum(word.weight for word in words)
 
 
+def needle(word: Word) -> str:
+    """A text that occurs in the terms of every record that has the word."""
+    if word.parts:
+        return (word.parts[-1] if len(word.forms) > 1 else max(word.parts, key=len))[:-2]
+    return commonprefix([word.text, *(form.lstrip("~") for form in word.forms)])
+
+
 def choices(word: Word) -> Choices:
     """How the index can find the records that have a word."""
     return [[form] for form in word.forms] + [word.parts] * bool(word.parts) + [[word.text + PREFIX]] * word.partial
@@ -81,7 +89,7 @@ def best_line(query: Query, text: str) -> str | None:
 
 
 def _has(word: Word, folded: str) -> bool:
-    return word.text in folded or word.forms[0] in folded
+    return word.text in folded or any(form in folded for form in word.forms)
 
 
 def _folded(text: str) -> str:

@@ -3,13 +3,14 @@
 import re
 from typing import NamedTuple
 
-from recorder.recall.search_vocabulary import COMMON, FILLER, VAGUE
+from recorder.recall.search_vocabulary import ABSENCE, COMMON, FILLER, NEEDED_THINGS, VAGUE
 from recorder.store.terms import exact, humps_of, is_unspaced, pairs_of, pieces_of, spanish_stem, stem, words_of
 
 LONGEST_QUERY = 100_000
 LONGEST_LINE = 2000
 MOST_WORDS = 32
 
+_WORDS_OF_A_DESCRIPTION = 5
 _NAME, _PLAIN, _PAIR, _COMMON, _VAGUE = 1.4, 1.0, 0.6, 0.4, 0.1
 _QUOTED = r"""(?<!\w)['"`‘“]([^'"`‘’“”]{1,200})['"`’”](?!\w)"""
 _NUMBER_OR_ID = r"v?\d[\w.-]*|[0-9a-f-]*\d[0-9a-f-]{5,}|(?=.*\d)[0-9a-f]{7,}"
@@ -30,6 +31,10 @@ class Word(NamedTuple):
     partial: bool = False
     """It also matches the words that start with it."""
 
+    @property
+    def is_vague(self) -> bool:
+        return self.weight <= _VAGUE
+
 
 class Query(NamedTuple):
     text: str
@@ -42,6 +47,11 @@ class Query(NamedTuple):
     def needed(self) -> list[Word]:
         return [word for word in self.words if not word.incidental]
 
+    @property
+    def is_description(self) -> bool:
+        """A sentence about a problem, as against a few keywords."""
+        return not self.pasted and sum(not word.is_vague for word in self.words) >= _WORDS_OF_A_DESCRIPTION
+
 
 def parse_query(text: str) -> Query | None:
     """None for a query that is too vague to answer."""
@@ -52,11 +62,11 @@ def parse_query(text: str) -> Query | None:
         text = render(text).strip()
     message, signatures = _message_in(text)
     message = message[:LONGEST_LINE]
-    pasted = message != text or ": " in message or _has_quotes(message)
+    pasted = message != text or _reads_like_output(message)
     words = _message_words(message) if pasted else _keywords(message)
-    if all(word.weight <= _VAGUE for word in words if not word.incidental):
+    if all(word.is_vague for word in words if not word.incidental):
         words = _keywords(message)
-    if all(word.weight <= _VAGUE for word in words if not word.incidental):
+    if all(word.is_vague for word in words if not word.incidental):
         return None
     if message != text:
         words += [word._replace(incidental=True) for word in _keywords(text[-LONGEST_LINE:])]
@@ -85,7 +95,9 @@ def _message_in(text: str) -> tuple[str, list[str]]:
     return next((line for line in lines if essence(line) == found.message), lines[0]), [found.signature]
 
 
-def _has_quotes(text: str) -> bool:
+def _reads_like_output(text: str) -> bool:
+    if ": " in text or (len(text.split()) > 4 and any(mark in text for mark in ("::", "[", "==", "->"))):
+        return True
     return any(mark in text for mark in "'\"`‘“") and bool(re.search(_QUOTED, text))
 
 
@@ -108,10 +120,23 @@ def _message_words(message: str) -> list[Word]:
     # `command not found: jq`, `make: jq: No such file`, `No module named cv2`. The first field is only the reporter.
     subjects = {exact(field) for field in message.split(": ")[1:]}
     subjects.update(word.text for word in words[-1:] if word.is_name)
-    return [
+    words = [
         word._replace(subject=True) if word.text in subjects and word.weight > _COMMON and not word.incidental else word
         for word in words
     ]
+    if _subject_matters(message, [word for word in words if not (word.subject or word.incidental)]):
+        return words
+    return [word._replace(subject=False, incidental=True) if word.subject else word for word in words]
+
+
+def _subject_matters(message: str, wording: list[Word]) -> bool:
+    """Which module is missing decides the fix. Which variable was moved does not, if the wording says enough."""
+    has_code = any(word.text.isalnum() and word.text[-3:].isdigit() for word in wording)
+    if sum(not word.is_vague for word in wording) < 4 and not has_code:
+        return True
+    return any(word.text.removesuffix("s") in NEEDED_THINGS for word in wording) and bool(
+        re.search(ABSENCE, re.sub(_QUOTED, "", message).lower())
+    )
 
 
 def _quoted_words(chunk: str) -> list[Word]:
@@ -155,7 +180,12 @@ def _word(piece: str) -> Word:
     text, words = exact(piece), words_of(piece)
     parts = tuple(stem(part) for word in words for part in humps_of(word) or [word])
     if words != [piece]:
-        return Word(text, (text,), parts if len(text) > 3 else (), _NAME, is_name=True)
+        # `main.reservations` is also plain `reservations`, but `config.json` is not any `json`.
+        last = text.rpartition(".")[2]
+        forms: tuple[str, ...] = (
+            (text, last if len(words_of(last)) > 1 else stem(last)) if "." in text and len(last) > 6 else (text,)
+        )
+        return Word(text, forms, parts if len(text) > 3 else (), _NAME, is_name=True)
     forms = tuple(filter(None, (stem(piece), spanish_stem(piece))))
     if len(parts) > 1:
         is_kind = text.endswith(("error", "exception", "warning"))

@@ -31,12 +31,14 @@ class Reach(NamedTuple):
     projects: ProjectSet
     team: str | None
     """The one team whose memories may be seen outside ``home``; None for any."""
-    foreign_notes: bool
+    widened: bool = False
+    """``home`` had no match. Other projects' notes and handoffs stay out, as they were not asked for."""
 
     def memories(self, store: Store, wanted: Wanted) -> list[IndexedMemory]:
         """The active ones within reach."""
         projects = [self.projects.only, GLOBAL] if self.projects.only else None
-        rows = indexed_memories(store, MemoryFilter(projects, wanted.workspace, wanted.type, wanted.topic))
+        chosen = MemoryFilter(projects, wanted.workspace, wanted.type, wanted.topic)
+        rows = indexed_memories(store, chosen, besides=self.home if self.widened else None)
         agent = wanted.agent and safe_name(wanted.agent)
         return [
             row
@@ -50,7 +52,7 @@ class Reach(NamedTuple):
             return False
         if row.project == GLOBAL:
             return True
-        return self.projects.has(row.project) and (self.foreign_notes or row.type not in _ADDRESSED)
+        return self.projects.has(row.project) and not (self.widened and row.type in _ADDRESSED)
 
 
 def reaches(store: Store, project: str | None, wanted: Wanted, *, everywhere: bool, widen: bool) -> list[Reach]:
@@ -60,6 +62,6 @@ def reaches(store: Store, project: str | None, wanted: Wanted, *, everywhere: bo
     others = [other for other in store.projects.all() if other.id != project]
     hidden = {other.id for other in others if other.private or (team and other.workspace not in (PERSONAL, team))}
     if everywhere or project is None:
-        return [Reach(project, ProjectSet(hidden=hidden), team, foreign_notes=True)]
-    here = Reach(project, ProjectSet(only=project), team, foreign_notes=False)
-    return [here, here._replace(projects=ProjectSet(hidden=hidden))] if widen else [here]
+        return [Reach(project, ProjectSet(hidden=hidden), team)]
+    here = Reach(project, ProjectSet(only=project), team)
+    return [here, Reach(project, ProjectSet(hidden=hidden), team, widened=True)] if widen else [here]

@@ -29,3 +29,16 @@ COMMON = word_set("""
     archivo archivos fichero directorio carpeta comando proyecto
 """)
 """What messages are made of, whatever their subject. In `no module named numpy`, the subject is the other word."""
+
+ABSENCE = (
+    r"\bno\b|not (?:be )?(?:found|defined|declared|exist|installed|recogni|available|set)|(?:find|locate|resolve|open)\b"
+    r"|\bun(?:defined|known|declared|resolved|recogni|bound|initiali)|missing|import|keyerror"
+)
+"""How a message says that the thing that it names is not there."""
+
+NEEDED_THINGS = word_set("""
+    module package library header crate gem distribution dependency dependencie requirement plugin import namespace
+    image command executable program file directory target rule script table column relation database role user host
+    symbol reference identifier name named type attribute method function property member variable constant key option
+""")
+"""What such a message calls it."""

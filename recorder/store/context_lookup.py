@@ -80,6 +80,7 @@ def last_session(store: Store, project: str, agent: str, besides: str | None) ->
 
 
 def _is_open(store: Store, project: str, signature: str) -> bool:
+    # The IN repeats the condition of the partial index, without which SQLite does not use it.
     query = (
         "SELECT 1 FROM problems JOIN commands USING (id) WHERE problems.project = ? "
         "AND state IN ('open', 'passed') AND state = 'open' AND NOT expected AND +signature = ?"

@@ -1,6 +1,7 @@
 """Reading the search index. It proposes candidates; recall decides which of them answer."""
 
 from collections.abc import Collection, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import ujson
@@ -39,16 +40,17 @@ class IndexedMemory(NamedTuple):
     audience: str | None
     signature: str | None
     pinned: bool
+    updated_at: int
 
 
-def indexed_memories(store: Store, wanted: MemoryFilter) -> list[IndexedMemory]:
-    """The most recently changed first. Unlike elsewhere, note pages are among them unless a type is given."""
+def indexed_memories(store: Store, wanted: MemoryFilter, besides: str | None = None) -> list[IndexedMemory]:
+    """Pinned ones first, then the most recently changed, note pages among them. ``besides`` leaves out a project."""
     ensure_fresh(store)
     condition, values = wanted.sql()
     condition = condition.replace("type <> 'page'", "1")
-    query = f"SELECT {', '.join(IndexedMemory._fields)}, updated_at FROM memories WHERE {condition}"
-    rows = sorted(store.db.execute(query, values), key=lambda row: -row[-1])
-    return [tuple.__new__(IndexedMemory, row[:-1]) for row in rows]
+    query = f"SELECT {', '.join(IndexedMemory._fields)} FROM memories WHERE {condition} AND project IS NOT ?"
+    rows = sorted(store.db.execute(query, [*values, besides]), key=itemgetter(-2, -1), reverse=True)
+    return list(map(IndexedMemory._make, rows))
 
 
 def memories_by_id(store: Store, ids: Collection[str]) -> dict[str, Memory]:
