@@ -1,0 +1,143 @@
+"""The recorder's side of a hook: it records the event, and answers with what the agent should be told."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from recorder import clock
+from recorder.agents.activity import HookCall
+from recorder.agents.briefing import Briefing, context_briefing, fix_briefing
+from recorder.agents.loose_json import Loose
+from recorder.agents.providers import PROVIDERS, Provider, hook_call
+from recorder.agents.recording import Destination
+from recorder.agents.screening import Rules
+from recorder.agents.session_status import end_abandoned, save_status
+from recorder.agents.watch import Watch, WorktreeEdits
+from recorder.capture.modes import is_recording
+from recorder.capture.pauses import read_pauses
+from recorder.extract.intake import Intake
+from recorder.paths import Paths
+from recorder.privacy.gate import Gate
+from recorder.settings import Settings, load_settings
+from recorder.store.agent_sessions import AgentSession, find_agent_session
+from recorder.store.database import Store
+from recorder.store.diagnostics import log_event
+from recorder.store.retention import expire
+
+LINGER = 10 * clock.MINUTE
+"""How long after an agent's last event the recorder stays, so that its next hook need not start one."""
+
+_MOST_WATCHES = 50
+_WAIT_SECONDS = 2
+_NEW_CONVERSATION = ("startup", "clear")
+
+
+class _Opened(NamedTuple):
+    store: Store
+    settings: Settings
+    gate: Gate
+    intake: Intake
+
+
+class LiveAgents:
+    """Takes one request at a time, in order."""
+
+    def __init__(self, paths: Paths, edits: WorktreeEdits | None = None) -> None:
+        self._paths = paths
+        self._edits = edits
+        self._opened: _Opened | None = None
+        self._watches: dict[str, Watch] = {}
+
+    @property
+    def needed_until(self) -> int:
+        return max((watch.status.updated_at + LINGER for watch in self._watches.values()), default=0)
+
+    def handle(self, payload: Mapping[str, object]) -> dict[str, str]:
+        """Takes what ``recorder.agents.hook`` sends. The answer has the key ``context`` or none. Never raises."""
+        try:
+            return self._handle(Loose(payload))
+        except Exception as error:
+            log_event(self._paths, "an agent's event was not recorded", error)
+            self.reload()
+            return {"error": type(error).__name__}
+
+    def reload(self) -> None:
+        """Drop the recorded text that is held in memory, and close the store."""
+        self._watches.clear()
+        self._close()
+
+    def _close(self) -> None:
+        if self._opened:
+            self._opened.store.close()
+            self._opened = None
+
+    def _handle(self, request: Loose) -> dict[str, str]:
+        provider = PROVIDERS[request.text("provider")]
+        call = hook_call(provider, request["event"], request.count("at") or clock.now())
+        session, at, cwd = call.origin[:3]
+        if not session or read_pauses(self._paths).overlap(at, at) or not is_recording(self._paths):
+            return {}
+        to = self._destination(request)
+        if to.rules.gate.text(session).value != session:
+            return {}  # Its records could not be found again under a masked id.
+        is_excluded = bool(cwd and to.rules.gate.excludes_path(cwd))
+        watch = self._watch(to, provider, call, may_begin=not is_excluded and call.name != "SessionEnd")
+        if watch is None:
+            return {}
+
+        command = watch.follow(to, call)
+        watch.status = watch.status._replace(
+            state=call.state or ("waiting" if watch.status.state == "ended" else watch.status.state),
+            updated_at=watch.status.updated_at if is_excluded else at,
+            transcript=call.transcript or watch.status.transcript,
+        )
+        save_status(to, watch.status, at, request.count("pid"), request.text("task") or None)
+
+        agent = to.agent or provider.name
+        briefing: Briefing | None = None
+        if call.name == "SessionEnd":
+            del self._watches[session]
+            to.intake.end_sessions([session], at)
+            expire(to.store, to.rules.settings)
+        elif call.name == "SessionStart" and not is_excluded:
+            end_abandoned(to, but=session)
+            briefing = context_briefing(to.store, to.store.projects.get(to.project_at(cwd)), agent, session)
+        elif command and to.rules.settings.hints and request.flag("waits"):
+            # Without its exit code, the error in its output is reason enough to offer a fix.
+            is_unknown = command.exit is None and provider.hooks_lack_results
+            briefing = fix_briefing(to.store, command._replace(exit=1, running=False) if is_unknown else command)
+        if briefing is None:
+            return {}
+        briefing.log(self._paths, agent, f"hook {call.name}", session)
+        return {"context": briefing.text}
+
+    def _destination(self, request: Loose) -> Destination:
+        settings = load_settings(self._paths)
+        if self._opened and not self._opened.store.is_current():
+            self.reload()
+        if self._opened is None or self._opened.settings != settings:
+            self._close()
+            store, gate = Store.write(self._paths, _WAIT_SECONDS), Gate(settings, self._paths)
+            self._opened = _Opened(store, settings, gate, Intake(store, gate))
+        variables = request["environment"]
+        environment = {name: variables.text(name) for name in variables.fields}
+        rules = Rules(self._paths, settings, self._opened.gate, environment)
+        linked, agent = request.text("linked_project") or None, environment.get("HARK_AGENT") or None
+        return Destination(self._opened.store, self._opened.intake, rules, linked, agent)
+
+    def _watch(self, to: Destination, provider: Provider, call: HookCall, *, may_begin: bool) -> Watch | None:
+        session, at, cwd = call.origin[:3]
+        status = find_agent_session(to.store, session)
+        watch = self._watches.pop(session, None)
+        if status is None and not may_begin:
+            return None
+        if watch is None or status is None:
+            status = status or AgentSession(session, provider.name, "working", at, cwd=cwd)
+            if status.watched_since is None:
+                # What came earlier may have been forgotten, or run before recording was first turned on.
+                status = status._replace(watched_since=0 if call.start_reason in _NEW_CONVERSATION else at)
+            watch = Watch(provider, status, self._edits)
+            watch.recording.recall_edits(to, cwd)
+        self._watches[session] = watch
+        if len(self._watches) > _MOST_WATCHES:
+            del self._watches[next(iter(self._watches))]
+        return watch
