@@ -1,0 +1,96 @@
+"""The tools that search, digest and explain. Each docstring is the description that an agent reads."""
+
+from recorder.agents.mcp import rendering
+from recorder.agents.mcp.answers import Answer, Entry, bounded, listing, plain, start_of
+from recorder.agents.mcp.view import View
+from recorder.recall.context import DEFAULT_BUDGET, project_context
+from recorder.recall.fencing import CLOSING, token_count
+from recorder.recall.related import related
+from recorder.recall.search import Result, search
+from recorder.records import GLOBAL
+from recorder.store.memories import MemoryFilter
+
+CONTEXT_CEILING = 9000
+"""Pins overrun a budget, but not this many tokens, beyond which clients warn or cut blindly."""
+
+
+def search_memory(view: View, query: str, limit: int = 8) -> Answer:
+    """Search everything: past fixes, memories, notes, commands and their output. Give a pasted error, an identifier
+    or a few specific words. With no match here it tries other projects, and labels those."""
+    found = search(
+        view.store, query, view.project.id, widen=not view.confined, limit=bounded(limit) + 1, agent=view.caller.name
+    )
+    return _results(view, found, limit, "Nothing matches. Vague queries never do; try the error's own words.")
+
+
+def get_project_context(view: View, budget: int = DEFAULT_BUDGET) -> Answer:
+    """Call this first. The project's digest: pinned memories, a pending handoff, notes, open tasks, recent problems
+    and fixes, and how it is built and tested. budget is in tokens."""
+    budget = max(100, min(budget, CONTEXT_CEILING))
+    context = project_context(view.store, view.project, view.caller.name, budget, session=view.caller.session)
+    if token_count(context.text) <= CONTEXT_CEILING:
+        return Answer(context.text, context.memory_ids)
+    inside, _, after = context.text.rpartition(CLOSING)
+    remark = (
+        f"The pins were cut to fit {CONTEXT_CEILING} tokens; mem_context lists them, and mem_get gives one in full."
+    )
+    return Answer(f"{start_of(inside, CONTEXT_CEILING - 150)}\n{CLOSING}\n{remark}{after}", context.memory_ids)
+
+
+def get_related_history(view: View, file_or_word: str, limit: int = 10) -> Answer:
+    """Before you change a file: the commands, fixes and memories that touched that path, or that exact word."""
+    found = related(view.store, file_or_word, view.project.id, limit=bounded(limit) + 1, agent=view.caller.name)
+    return _results(view, found, limit, f"Nothing recorded in {view.project.name} touches that.")
+
+
+def mem_search(
+    view: View, query: str = "", type: str = "", topic: str = "", limit: int = 10, workspace: str = ""
+) -> Answer:
+    """Search only this project's saved memories, never commands. Narrow by type (decision, bug, convention,
+    discovery, preference, fact, note, handoff, summary) and topic; without query it lists them."""
+    wanted = MemoryFilter(
+        [view.project.id, GLOBAL], view.workspace(workspace), type.strip().lower() or None, topic.strip() or None
+    )
+    nothing = f"No memory of {view.project.name} matches."
+    if not query.strip():
+        entries = [rendering.memory_entry(view, memory) for memory in view.memories(wanted, bounded(limit) + 1)]
+        return (
+            listing("Memories, pinned and newest first:", entries, bounded(limit))
+            if entries
+            else Answer(plain(nothing))
+        )
+    found = search(
+        view.store,
+        query,
+        view.project.id,
+        widen=False,
+        limit=bounded(limit) + 1,
+        memories_only=True,
+        type=wanted.type,
+        topic=wanted.topic,
+        workspace=wanted.workspace,
+        agent=view.caller.name,
+    )
+    return _results(view, found, limit, nothing)
+
+
+TOOLS = (search_memory, get_project_context, get_related_history, mem_search)
+
+
+def _results(view: View, found: list[Result], limit: int, nothing: str) -> Answer:
+    entries = [entry for result in found if (entry := _entry(view, result))]
+    if not entries:
+        return Answer(plain(nothing))
+    return listing(f"Matches for {rendering.project_name(view, view.project.id)}, best first:", entries, bounded(limit))
+
+
+def _entry(view: View, result: Result) -> Entry | None:
+    """None for what this agent may not see."""
+    if result.command:
+        matched = result.text.removeprefix(result.command.command).strip()
+        entry = rendering.command_entry(view, result.command, matched, result.repeats)
+        return entry if view.sees_project(result.project) else None
+    if result.is_session_summary:
+        session = view.session(result.id)
+        return rendering.session_entry(view, session) if session and session.summary else None
+    return rendering.memory_entry(view, result.memory) if result.memory and view.sees(result.memory) else None
