@@ -1,0 +1,114 @@
+"""``hark setup`` and ``hark init``."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from recorder.capture.hook_text import SHELLS, hook_script
+from recorder.cli.screen import Styled, confirm, notice, say, yes_option
+from recorder.errors import HarkError
+from recorder.paths import Paths, current_paths
+
+
+@click.command("init")
+@click.argument("shell", type=click.Choice(SHELLS))
+def init_command(shell: str) -> None:
+    """Print the hook, for those who would rather change their start-up file themselves.
+
+    \b
+    Examples:
+      eval "$(hark init zsh)"
+      hark init bash > ~/.hark.bash
+    """
+    sys.stdout.buffer.write(os.fsencode(hook_script(shell, current_paths())))
+
+
+@click.command("setup")
+@yes_option
+@click.option("--remove", is_flag=True, help="Restore the start-up files and turn recording off. Your data stays.")
+def setup_command(yes: bool, remove: bool) -> None:
+    """Add hark to the start-up files of zsh and bash, and turn recording on.
+
+    \b
+    Examples:
+      hark setup
+      hark setup --yes
+      hark setup --remove
+    """
+    if remove:
+        _remove(current_paths())
+    else:
+        _set_up(current_paths(), yes)
+
+
+def _set_up(paths: Paths, yes: bool) -> None:
+    # Not at the top: `hark init` may run at every shell's start.
+    from recorder.capture import modes, runtime, startup_files
+
+    files = startup_files.startup_files()
+    if not files:
+        raise HarkError("neither zsh nor bash was found; install one of them and run `hark setup` again")
+    _describe(paths, [file.path for file in files])
+    confirm("Set hark up and start recording?", yes)
+    runtime.own_directory(paths.data)
+    startup_files.write_loaders(paths)
+    refused = 0
+    for file in files:
+        try:
+            changed = startup_files.add_block(paths, file)
+        except HarkError as error:
+            refused += 1
+            notice(f"{error}. These lines go at its top:\n\n{startup_files.block_text(paths, file.shell)}")
+        else:
+            say("Added the block to " if changed else "Already set up: ", _short(file.path))
+    modes.set_recording(paths, True)
+    if refused == len(files):
+        raise HarkError("no start-up file could be changed; add the lines above by hand, then open a new terminal")
+    say(Styled("Recording", "green"), " in every new terminal. After a failure, try `hark why`.")
+
+
+def _describe(paths: Paths, files: list[Path]) -> None:
+    from recorder.settings import load_settings
+
+    settings = load_settings(paths)
+    output = ", its output" if settings.capture == "output" else ""
+    kept = f"for {settings.retention_days} days" if settings.retention_days else "for good"
+    for heading, text in {
+        "Records": f"each command{output}, exit code, time, directory and git branch,\n"
+        "and the edits that you make while a failure is open",
+        "Skips": "lines that start with a space, password managers, ~/.ssh, ~/.aws\n"
+        "and the like; secrets are masked before anything is written",
+        "Keeps": f"history {kept}, on this machine, readable by you alone, in\n{_short(paths.data)}",
+        "Changes": "one marked block at the top of\n" + ", ".join(map(_short, files)),
+        "Stop with": "`hark off`, `hark incognito` or `hark setup --remove`",
+    }.items():
+        say(Styled(f"{heading:11}", "bold"), text.replace("\n", "\n" + " " * 11))
+    say()
+
+
+def _remove(paths: Paths) -> None:
+    from recorder.capture import modes, startup_files
+
+    if modes.is_recording(paths):
+        modes.set_recording(paths, False)
+    startup_files.remove_loaders(paths)
+    files = startup_files.files_with_block()
+    refusals = []
+    for path in files:
+        try:
+            startup_files.remove_block(path)
+        except HarkError as error:
+            refusals.append(str(error))
+        else:
+            say("Removed the block from ", _short(path))
+    if not files:
+        say("No start-up file holds hark's block.")
+    say(f"Recording is off. What was recorded stays in {_short(paths.data)}; `hark data clear` erases it.")
+    if refusals:
+        raise HarkError("; ".join(refusals))
+
+
+def _short(path: Path) -> str:
+    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
