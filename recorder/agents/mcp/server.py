@@ -1,11 +1,9 @@
 """The tools on stdio, through the official SDK, which serves the old protocol revisions and the new."""
 
 import inspect
-import os
 import signal
 from typing import Annotated, Any
 
-from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BeforeValidator
@@ -14,6 +12,7 @@ from recorder import __version__
 from recorder.agents.mcp import writing
 from recorder.agents.mcp.caller import identify
 from recorder.agents.mcp.calls import Service, Tool
+from recorder.agents.mcp.transport import StdioServer
 
 _INSTRUCTIONS = (
     "hark records this developer's terminal and agents, and remembers what fixed each failure. Start with "
@@ -28,14 +27,7 @@ def serve(service: Service) -> None:
     """Until the client closes standard input."""
     # Python's handler would wait for the thread that reads standard input.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        build_server(service).run()
-    except* BrokenPipeError:
-        os._exit(0)  # The client has gone, and that same thread may never return.
-
-
-def build_server(service: Service) -> MCPServer:
-    server: MCPServer = MCPServer(
+    server = StdioServer(
         "hark",
         version=__version__,
         instructions=_INSTRUCTIONS + ("" if service.read_only else _SAVING_INSTRUCTIONS),
@@ -45,10 +37,10 @@ def build_server(service: Service) -> MCPServer:
     )
     for tool in service.tools:
         _add_tool(server, service, tool)
-    return server
+    server.run()
 
 
-def _add_tool(server: MCPServer, service: Service, tool: Tool) -> None:
+def _add_tool(server: StdioServer, service: Service, tool: Tool) -> None:
     """The SDK derives a schema from a signature: the tool's own, with ``project`` in place of its View."""
     project = inspect.Parameter("project", inspect.Parameter.KEYWORD_ONLY, default="", annotation=str)
     arguments = [*list(inspect.signature(tool).parameters.values())[1:], project]

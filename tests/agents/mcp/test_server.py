@@ -63,7 +63,7 @@ def test_the_sdks_client_exercises_every_tool(hark, mode, revision):
     assert [(entry["client"], entry["tool"]) for entry in logged[: len(calls)]] == [("tester", name) for name in calls]
 
 
-def test_stdout_carries_only_json_rpc_and_the_server_leaves_when_stdin_closes(hark, home, shop, paths):
+def test_stdout_carries_only_json_rpc_and_the_server_answers_and_leaves_when_stdin_closes(hark, home, shop, paths):
     hark("remember", "Prices are whole cents")
     words = [PROGRAM, "mcp", "serve", "--read-only", "--only-project", "shop"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
@@ -91,9 +91,9 @@ def test_stdout_carries_only_json_rpc_and_the_server_leaves_when_stdin_closes(ha
         assert (entry["client"], entry["session"]) == ("gemini", "t1")
         paths.projects.write_text("damaged")
         assert "projects.json is damaged" in ask("tools/call", name="mem_context")["content"][0]["text"]
-        server.stdin.close()
-        assert server.wait(timeout=10) == 0
-        assert server.stdout.read() == ""
+        last = {"jsonrpc": "2.0", "id": 9, "method": "tools/call", "params": {"name": "get_task"}}
+        rest, _ = server.communicate(json.dumps(last) + "\n", timeout=10)
+        assert (server.returncode, json.loads(rest)["result"]["isError"]) == (0, True)
 
 
 def test_an_unknown_project_is_refused_before_serving(hark):
