@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 
 from recorder.extract.intake import Intake
 from recorder.privacy.cleared import Cleared, with_id
@@ -48,6 +49,9 @@ class Importer:
         self._characters = 0
         self._sessions: dict[str, None] = {}
         self._projects: dict[tuple[str | None, str | None], str] = {}
+        # Histories repeat their lines, and their directories still more.
+        self._judge = lru_cache(maxsize=BATCH_COMMANDS)(self.gate.judge)
+        self._masked_folder = lru_cache(maxsize=BATCH_COMMANDS)(lambda folder: self.gate.text(folder).value)
         store.expect_bulk_writes()
 
     def add(self, command: Command, project_name: str | None = None) -> None:
@@ -96,11 +100,11 @@ class Importer:
         return self._projects[name, cwd]
 
     def _clear(self, command: Command, project_name: str | None) -> Cleared[Command] | None:
-        verdict = self.gate.judge(command.command, command.cwd)
+        verdict = self._judge(command.command, command.cwd)
         if verdict.action == "exclude" or command.command.startswith(" "):
             return None
         if not command.project:
-            cwd = command.cwd and self.gate.text(command.cwd).value
+            cwd = command.cwd and self._masked_folder(command.cwd)
             command = command._replace(project=self.project_id(project_name, cwd))
         cleared = self.gate.command(command, verdict)
         return cleared if cleared is None or command.id else with_id(cleared, self.duplicates.id_for(cleared.value))

@@ -103,7 +103,11 @@ _MULTIPLEXERS = _table(
     }
 )
 _TMUX_CLIENT = re.compile(r"tmux(?: (?:a|at\w*|attach-session|new|new-s\w*))?$")
-_CONTAINER = re.compile(r"(?:docker|podman|nerdctl|compose|kubectl|oc|lxc|incus|multipass|crictl)\b ?(\w*)")
+_CONTAINER_TOOLS = ("docker", "podman", "nerdctl", "compose", "kubectl", "oc", "lxc", "incus", "multipass")
+_CONTAINER = re.compile(rf"(?:{'|'.join(_CONTAINER_TOOLS)})\b ?(\w*)")
+_CLIPBOARDS = ("xclip", "xsel")
+_AS_ANOTHER_USER = ("sudo", "sudo-rs", "doas")
+_SSH = ("ssh", "autossh")
 _VERSION = re.compile(r"(?:@.*|-?[\d.]+)$")
 
 
@@ -116,12 +120,18 @@ def _by_program(table: dict[str, str]) -> dict[str, set[str]]:
 
 
 _OPEN_A_REPL, _OPEN_A_SHELL, _REPLAY = map(_by_program, (_REPL_SUBCOMMANDS, _SHELL_SUBCOMMANDS, _REPLAY_SUBCOMMANDS))
+# Most programs are in no table, which one look at this shows.
+_KNOWN = {*_AGENTS, *_REPLS, *_MULTIPLEXERS, *_OPEN_A_REPL, *_OPEN_A_SHELL, *_REPLAY, *_REPLAYS, *SHELLS}
+_KNOWN |= {*_CONTAINER_TOOLS, *_CLIPBOARDS, *_AS_ANOTHER_USER, *_SSH}
+_KNOWN |= {name.partition(" ")[0] for name in _SHELL_WITHOUT_A_COMMAND}
 
 
 def why_no_output(run: Run, repl_output: bool) -> str | None:
     """The rule that keeps this program's output out, if there is one."""
     program = run.name.partition(" ")[0]
     family = _VERSION.sub("", program) or program
+    if family not in _KNOWN and program not in _KNOWN:
+        return None
     if _replays(run, program):
         return f"{program} replays history or the screen"
     if "--help" in run.own or "--version" in run.own:
@@ -142,7 +152,7 @@ def why_no_output(run: Run, repl_output: bool) -> str | None:
 
 
 def _replays(run: Run, program: str) -> bool:
-    if program in ("xclip", "xsel"):  # The clipboard holds what was copied from the screen, or by `pass -c`.
+    if program in _CLIPBOARDS:  # The clipboard holds what was copied from the screen, or by `pass -c`.
         return "o" in _letters(run.own) or "--output" in run.own
     # zsh's r runs an earlier line again; R is a language.
     return program in _REPLAYS or run.argv[0] == "r" or _has_subcommand(program, run.own, _REPLAY)
@@ -151,9 +161,9 @@ def _replays(run: Run, program: str) -> bool:
 def _opens_shell(run: Run, program: str) -> bool:
     if program in SHELLS:
         return not run.wraps
-    if program in ("sudo", "sudo-rs", "doas"):
+    if program in _AS_ANOTHER_USER:
         return not run.wraps and bool(_letters(run.own) & {"i", "s"} or {"--login", "--shell"} & set(run.own))
-    if program in ("ssh", "autossh"):
+    if program in _SSH:
         letters = _letters(run.own)
         greeting_only = "T" in letters and any(word.startswith("git@") for word in run.own)
         return "t" in letters or not (run.wraps or greeting_only or letters & set("NVGQOW"))

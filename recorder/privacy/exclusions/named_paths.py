@@ -27,10 +27,9 @@ _TAKE_A_PATTERN = frozenset({"grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack
 _TEXT_OPTION = re.compile(r"-[a-z]?m|--(?:message|title|body|description|notes|subject|grep|regexp)")
 
 
-def named_paths(trace: Trace, cwd: str | None, landmarks: Sequence[str]) -> set[str]:
+def named_paths(trace: Trace, landmarks: Sequence[str]) -> set[str]:
     """A glob matches the ``landmarks`` and their parents even if they are gone, or too far down to be listed."""
     paths = _Paths(trace, landmarks)
-    paths.add(cwd or "", ())
     for run in trace.runs:
         folders = folders_of(run.name, run.own, run.folders)
         if "/" in run.argv[0]:
@@ -38,8 +37,10 @@ def named_paths(trace: Trace, cwd: str | None, landmarks: Sequence[str]) -> set[
         if INTERPRETER.match(run.name):  # Code finds the home directory in ways of its own.
             paths.add_pieces(" ".join(code for code in (*run.own, run.input or "") if "(" in code), (*folders, UNKNOWN))
         prose = None
+        options_end = "--" in run.own
         for word in run.own:
-            paths.add(word, folders)
+            if options_end or not word.startswith("-"):
+                paths.add(word, folders)
             if _MAY_HOLD_A_PATH.search(word):
                 prose = _prose(run) if prose is None else prose
                 if word not in prose:

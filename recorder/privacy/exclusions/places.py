@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from glob import glob
 
 from recorder.paths import Paths
@@ -14,6 +14,7 @@ from recorder.privacy.shell_line.expansion import UNKNOWN
 BASELINE_DIRECTORIES = ("~/.ssh", "~/.gnupg", "~/.aws", "~/.kube", "~/.password-store")
 
 _SYMLINKS_TRUSTED_SECONDS = 0.05
+# Root's, another user's, or one that only running the line would show.
 _ANY_HOME = rf"(?:/(?:home|Users)/[^/]+/|/(?:var/)?root/|.*{UNKNOWN}/|(?:\.\./)*)"
 _HISTORY = re.compile(
     r"""/(?:\.[\w.-]{0,40}(?:hist|history|histfile|hst)(?:[-_.][\w.-]*)?|(?:ba|z|fi)sh[-_]history[\w.-]*
@@ -30,6 +31,7 @@ class Places:
         self._paths = paths
         self._home = home
         self._resolved_at = float("-inf")
+        self._folders: dict[str, set[str]] = {}
         self.landmarks: Sequence[str] = ()
         """Every spelling of the excluded directories and of hark's own."""
         self._excluded = self._own = re.compile("")
@@ -40,22 +42,28 @@ class Places:
             return
         spellings = [self._spellings(directory) for directory in self._directories]
         groups = ["|".join(map(_as_pattern, group)) for group in spellings]
-        for number, directory in enumerate(BASELINE_DIRECTORIES):  # Also root's, a remote user's, or under $UNSET.
-            groups[number] += f"|{_ANY_HOME}{re.escape(directory[2:])}"
+        in_any_home = "|".join(f"({re.escape(directory[2:])})" for directory in BASELINE_DIRECTORIES)
         own = self._spellings(str(self._paths.data))
         flags = re.DOTALL | (re.IGNORECASE if sys.platform == "darwin" else 0)
-        self._excluded = re.compile(f"(?:{'|'.join(f'({group})' for group in groups)})(?:/|$)", flags)
+        self._excluded = re.compile(f"(?:({')|('.join(groups)})|{_ANY_HOME}(?:{in_any_home}))(?:/|$)", flags)
         self._own = re.compile(f"(?:{'|'.join(map(re.escape, own))})(?:/|$)", flags)
         self.landmarks = [*own, *(path for group in spellings for path in group)]
         self._resolved_at = time.monotonic()
+        self._folders.clear()
 
-    def excluding(self, path: str) -> str | None:
-        """The directory, as the settings spell it, that holds this normalised path."""
-        match = self._excluded.match(path)
-        return self._directories[match.lastindex - 1] if match and match.lastindex else None
+    def spellings_of_folder(self, folder: str) -> set[str]:
+        """A working directory before and after its symlinks. It is the same for line after line."""
+        if folder not in self._folders:
+            self._folders[folder] = {os.path.normpath(folder).replace("//", "/"), resolved(folder)}
+        return self._folders[folder]
 
-    def holds_history(self, path: str) -> bool:
-        return bool(self._own.match(path) or _HISTORY.search(path))
+    def excluding(self, paths: Iterable[str]) -> str | None:
+        """A directory, as the settings spell it, that holds one of these normalised paths."""
+        match = next(filter(None, map(self._excluded.match, paths)), None)
+        return (*self._directories, *BASELINE_DIRECTORIES)[match.lastindex - 1] if match and match.lastindex else None
+
+    def hold_history(self, paths: Collection[str]) -> bool:
+        return any(map(self._own.match, paths)) or any(map(_HISTORY.search, paths))
 
     def _spellings(self, directory: str) -> list[str]:
         path = os.path.normpath(os.path.join(self._home, os.path.expanduser(os.path.expandvars(directory.strip()))))

@@ -20,7 +20,7 @@ from recorder.privacy.exclusions.verdict import ShellState, Verdict
 from recorder.settings import Settings
 
 _NO_SHELL = ShellState()
-_OWN_PROGRAMS = ("hark", "harkback")
+_OWN_PROGRAMS = frozenset({"hark", "harkback"})
 _OUTLIVE_THE_LINE = frozenset({"bg", "coproc", "daemonize", "disown", "setsid"})
 _JOB_REFERENCE = re.compile(r"(?:fg|bg)$|%")
 
@@ -38,7 +38,7 @@ class Exclusions:
         """Whether ``path`` is in an excluded directory, or leads into one."""
         self._places.refresh()
         path = os.path.join(self._home, os.path.expanduser(path) if path.startswith("~/") else path)
-        return any(map(self._places.excluding, (os.path.normpath(path), resolved(path))))
+        return self._places.excluding((os.path.normpath(path), resolved(path))) is not None
 
     def judge(self, line: str, cwd: str | None, shell: ShellState | None = None) -> Verdict:
         """Without a ``cwd``, a relative path may start from the home directory."""
@@ -49,13 +49,16 @@ class Exclusions:
         trace = Trace(line.replace("\0", ""), cwd, self._home, shell)
         if trace.unread:
             trace.unread = with_definitions(trace.unread, shell)
-        paths = named_paths(trace, cwd, self._places.landmarks)
-        background = trace.background or not trace.complete or any(run.name in _OUTLIVE_THE_LINE for run in trace.runs)
-        resumes_job = any(_JOB_REFERENCE.match(run.argv[0]) for run in trace.runs)
+        paths = named_paths(trace, self._places.landmarks)
+        if cwd:
+            paths |= self._places.spellings_of_folder(cwd)
+        names = [run.name for run in trace.runs]
+        background = trace.background or not trace.complete or not _OUTLIVE_THE_LINE.isdisjoint(names)
+        resumes_job = any(map(_JOB_REFERENCE.match, names))
 
         if rule := self._by_program(trace, shell) or self._by_place(paths) or self._by_pattern(line, trace):
             return Verdict("exclude", rule, False, background, resumes_job)
-        if any(map(_is_own, trace.runs)) or any(set(_OWN_PROGRAMS) & set(text.split()) for text in trace.unread):
+        if any(map(_is_own, trace.runs)) or not _OWN_PROGRAMS.isdisjoint(" ".join(trace.unread).split()):
             return Verdict("exclude", "hark's own command", True, background, resumes_job)
         if rule := self._withholding(trace, paths):
             return Verdict("no-output", rule, False, background, resumes_job)
@@ -84,7 +87,7 @@ class Exclusions:
         return list(link_targets(program, (), os.getenv("PATH", "")))
 
     def _by_place(self, paths: set[str]) -> str | None:
-        directory = next(filter(None, map(self._places.excluding, paths)), None)
+        directory = self._places.excluding(paths)
         return directory and f"runs in or names the excluded directory {directory}"
 
     def _by_pattern(self, line: str, trace: Trace) -> str | None:
@@ -100,7 +103,7 @@ class Exclusions:
         for run in trace.runs:
             if rule := why_no_output(run, self._settings.repl_output):
                 return rule
-        if any(map(self._places.holds_history, paths)) or not paths.isdisjoint(trace.scope.lookup("HISTFILE")):
+        if self._places.hold_history(paths) or not paths.isdisjoint(trace.scope.lookup("HISTFILE")):
             return "reads history or hark's data"
         return None
 

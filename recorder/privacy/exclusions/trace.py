@@ -13,7 +13,6 @@ from typing import NamedTuple
 from recorder.privacy.exclusions.verdict import ShellState
 from recorder.privacy.shell_line.expansion import UNKNOWN, Scope, TooMuchWork, may_glob
 from recorder.privacy.shell_line.folders import FolderTracker
-from recorder.privacy.shell_line.options import program_name
 from recorder.privacy.shell_line.parse import parse_line
 from recorder.privacy.shell_line.scripts import embedded_scripts, reads_script_from_input, with_input_as_arguments
 from recorder.privacy.shell_line.syntax import Line, Part, SimpleCommand, Word
@@ -21,6 +20,7 @@ from recorder.privacy.shell_line.wrappers import SHELLS, Wrapped, subcommand, wr
 
 MAX_DEPTH = 50
 
+_MAY_EXPAND = re.compile(rf"[$`({{~*?\[{UNKNOWN}]")
 _RUNS_IN_A_COMMENT = re.compile(r"[;&|`]|\$\(")
 _COMMAND_VARIABLE = re.compile(r"(?:COMMAND|CMD|PAGER|EDITOR|ASKPASS)$")
 _SKIP_DEFINITIONS = ("command", "builtin")
@@ -59,6 +59,7 @@ class _Context(NamedTuple):
     depth: int = 0
 
 
+_NOTHING_WRAPPED = Wrapped()
 _parse_definition = lru_cache(maxsize=256)(parse_line)
 
 
@@ -136,15 +137,20 @@ class Trace:
             with self._folders.restored(command.subshell):
                 self._sequence(command.body, context)
         if command.words and not self._expand_alias(command.words, context):
-            self._visit(command.words, context)
-            arguments = self.scope.fields(command.words[1:])
-            first = command.words[0]
-            for head in self.scope.readings(first):
-                if head and UNKNOWN in head[0].rpartition("/")[2]:
-                    self.unread.append(first.source.replace("$", " "))
-                    self._run([head[0].replace(UNKNOWN, ""), *arguments], context)
-                    self._run(arguments, context)  # It may be empty, or a wrapper as in `$SUDO gpg`.
-                self._run([*head, *arguments], context)
+            self._call(command.words, context)
+
+    def _call(self, words: Sequence[Word], context: _Context) -> None:
+        if not _MAY_EXPAND.search("".join([word.source for word in words])):
+            self._run([word.text for word in words], context)
+            return
+        self._visit(words, context)
+        arguments = self.scope.fields(words[1:])
+        for head in self.scope.readings(words[0]):
+            if head and UNKNOWN in head[0].rpartition("/")[2]:
+                self.unread.append(words[0].source.replace("$", " "))
+                self._run([head[0].replace(UNKNOWN, ""), *arguments], context)
+                self._run(arguments, context)  # It may be empty, or a wrapper as in `$SUDO gpg`.
+            self._run([*head, *arguments], context)
 
     def _redirect(self, command: SimpleCommand, context: _Context) -> _Context:
         for operator, target in command.redirections:
@@ -199,11 +205,11 @@ class Trace:
     def _run(self, argv: Sequence[str], context: _Context) -> None:
         if not argv or not argv[0]:
             return
-        self._spend(sum(map(len, argv)) + 8 * len(argv), context)
+        self._spend(len("".join(argv)) + 8 * len(argv), context)
         if self._call_function(argv, context):
             return
         name, start = subcommand(argv)
-        inner = wrapped(argv, name, start) or Wrapped()
+        inner = wrapped(argv, name, start) or _NOTHING_WRAPPED
         wraps = bool(inner.commands or inner.scripts)
         own = _own_arguments(argv, inner) if wraps else argv[1:]
         self.runs.append(Run(argv, name, own, self.scope.folders, context.input, wraps, context.inside))
@@ -276,7 +282,7 @@ class Trace:
         elif name == "read" and context.input:
             for variable in filter(str.isidentifier, argv[1:]):
                 scope.assign(variable, context.input.splitlines())
-        elif program_name(name) == "env":
+        elif name.endswith("env"):
             for variable, equals, value in (word.partition("=") for word in argv[1:]):
                 if equals:
                     scope.assign(variable, [value])
