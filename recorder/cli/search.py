@@ -132,6 +132,7 @@ def _show_memory(store: Store, result: Result, memory: Memory, here: str | None)
         Styled(store.projects.get(memory.project).name if memory.project != here else "", "cyan"),
         Styled(f"[{memory.topic}]" if memory.topic else "", ""),
         Styled(" ".join(labels(memory)), "blue"),
+        Styled("by meaning" if result.by_meaning else "", "dim"),
         Styled(f"×{times}" if times > 1 else "", "dim"),
     ]
     say(*[part for cell in heading if cell.text for part in ("  ", Styled(one_line(cell.text), cell.style))][1:])

@@ -55,11 +55,14 @@ def purpose_of(line: str) -> str | None:
     if not words:
         return None
     program, arguments = _program(words[0]), words[1:]
+    is_make = program in ("make", "gmake")
+    if is_make and "-n" in arguments:
+        return None
     tasks = _tasks(words[0], arguments)
     for purpose, programs in _PROGRAMS.items():
         if program in programs or not _TASKS[purpose].isdisjoint(tasks):
             return purpose
-    plain_make = program in ("make", "gmake") and all(argument[0] == "-" or "=" in argument for argument in arguments)
+    plain_make = is_make and all(argument[0] == "-" or "=" in argument for argument in arguments)
     return "build" if plain_make else None
 
 

@@ -33,15 +33,17 @@ def search(
         return []
     settings = load_settings(store.paths)
     wanted = Wanted(memories_only, type, topic, workspace, agent)
+    results: list[Result] = []
     for reach in reaches(store, project, wanted, everywhere=everywhere, widen=widen):
         memories = reach.memories(store, wanted)
         keywords = KeywordSearch(store, parsed, reach, memories, history=wanted.takes_history, limit=limit)
-        results = keywords.results()
-        # A pasted error is a quotation: one that only resembles it is another error.
-        if settings.semantic and not parsed.pasted:
+        matches = keywords.results()
+        if settings.semantic and not parsed.is_quotation and not results:
             from recorder.recall.semantic import with_meaning
 
-            results = with_meaning(store, settings.semantic_model, keywords.query, memories, results)
-        if results:
-            return ranked(results)[:limit]
-    return []
+            results = with_meaning(store, settings.semantic_model, keywords.query, memories, matches)
+        else:
+            results += matches
+        if matches:  # A likeness of meaning is too weak to keep the search from widening.
+            break
+    return ranked(results)[:limit]

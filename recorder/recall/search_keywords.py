@@ -36,6 +36,8 @@ _LINES_OF_A_PAGE = 5
 class _Hit(NamedTuple):
     coverage: float
     result: Result
+    indirect: bool = False
+    """A conclusion that matched only through the output behind it, which may hold other errors too."""
 
 
 class KeywordSearch:
@@ -54,10 +56,12 @@ class KeywordSearch:
 
     def results(self) -> list[Result]:
         commands = list(self._command_hits()) if self._history else []
-        errors = {(found.project, found.signature) for _, result in commands if (found := result.command)}
+        errors = {(found.project, found.signature) for hit in commands if (found := hit.result.command)}
         hits = [*self._memory_hits(errors), *commands, *(self._summary_hits() if self._history else ())]
         best = max((hit.coverage for hit in hits), default=0)
-        return [hit.result for hit in hits if hit.coverage >= _NEAR_THE_BEST * best]
+        conclusions = [hit for hit in hits if hit.result.memory and hit.result.memory.conclusion]
+        direct = max((hit.coverage for hit in conclusions if not hit.indirect), default=0)
+        return [hit.result for hit in hits if hit.coverage >= max(_NEAR_THE_BEST * best, direct if hit.indirect else 0)]
 
     def _weighed(self, word: Word) -> Word:
         """A word counts for less, the more records have it. One that none has may be the start of a longer one."""
@@ -124,16 +128,17 @@ class KeywordSearch:
     def _hits_in(self, memory: Memory, terms: str, evidence: Sequence[tuple[str, str]]) -> Iterator[_Hit]:
         """A conclusion also answers for what the commands behind it printed."""
         found = match(self.query, terms)
+        indirect = not self._answers(found, terms)
         if evidence and found.coverage < 1:
             wider = match(self.query, "".join([terms, *(more for more, _ in evidence)]))
             found = Match(max(found.coverage, wider.coverage * _FROM_EVIDENCE), wider.closeness)
         if memory.conclusion and memory.conclusion.signature in self.query.signatures:
-            found = found._replace(coverage=_SAME_ERROR)
+            found, indirect = found._replace(coverage=_SAME_ERROR), False
         elif not self._answers(found, terms) or not says_it_of_the_subject(
             self.query, "\n".join([memory.full_text, *(excerpt for _, excerpt in evidence)])
         ):
             return
-        yield _Hit(min(found.coverage, 1), memory_result(memory, _relevance(found)))
+        yield _Hit(min(found.coverage, 1), memory_result(memory, _relevance(found)), indirect)
 
     def _answers(self, found: Match, terms: str) -> bool:
         """A long description is never met word for word, so several of its words will do, if no name is missing."""

@@ -1,7 +1,6 @@
 """How well the terms of a record answer a query."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
 from recorder.recall.search_query import Query, Word
@@ -60,7 +59,11 @@ def needle(word: Word) -> str:
     """A text that occurs in the terms of every record that has the word."""
     if word.parts:
         return (word.parts[-1] if len(word.forms) > 1 else max(word.parts, key=len))[:-2]
-    return commonprefix([word.text, *(form.lstrip("~") for form in word.forms)])
+    shared = word.text
+    for form in word.forms:
+        while shared not in form:
+            shared = shared[:-1]
+    return shared
 
 
 def choices(word: Word) -> Choices:

@@ -52,6 +52,11 @@ class Query(NamedTuple):
         """A sentence about a problem, as against a few keywords."""
         return not self.pasted and sum(not word.is_vague for word in self.words) >= _WORDS_OF_A_DESCRIPTION
 
+    @property
+    def is_quotation(self) -> bool:
+        """It gives an error's own words, pasted or typed. One that only resembles it is another error."""
+        return self.pasted or (not self.is_description and _says_absent(self.text, self.needed))
+
 
 def parse_query(text: str) -> Query | None:
     """None for a query that is too vague to answer."""
@@ -132,11 +137,13 @@ def _message_words(message: str) -> list[Word]:
 def _subject_matters(message: str, wording: list[Word]) -> bool:
     """Which module is missing decides the fix. Which variable was moved does not, if the wording says enough."""
     has_code = any(word.text.isalnum() and word.text[-3:].isdigit() for word in wording)
-    if sum(not word.is_vague for word in wording) < 4 and not has_code:
-        return True
-    return any(word.text.removesuffix("s") in NEEDED_THINGS for word in wording) and bool(
-        re.search(ABSENCE, re.sub(_QUOTED, "", message).lower())
-    )
+    is_thin = sum(not word.is_vague for word in wording) < 4 and not has_code
+    return is_thin or _says_absent(message, wording)
+
+
+def _says_absent(message: str, wording: list[Word]) -> bool:
+    names_a_need = any(word.text.removesuffix("s") in NEEDED_THINGS for word in wording)
+    return names_a_need and bool(re.search(ABSENCE, re.sub(_QUOTED, "", message).lower()))
 
 
 def _quoted_words(chunk: str) -> list[Word]:

@@ -26,6 +26,8 @@ class Result(NamedTuple):
     score: float = 0
     repeats: int = 1
     """How many records were folded into this one."""
+    by_meaning: bool = False
+    """Found by the semantic model alone, and so less certain."""
 
     @property
     def is_session_summary(self) -> bool:
@@ -78,7 +80,8 @@ def result_document(store: Store, result: Result) -> Document:
         document = command_document(store, result.command)
     else:
         document = memory_document(store, result.memory) if result.memory else {}
-    return document | {"text": result.text, "score": round(result.score, 3), "repeats": result.repeats}
+    ranking = {"score": round(result.score, 3), "repeats": result.repeats, "by_meaning": result.by_meaning}
+    return document | {"text": result.text} | ranking
 
 
 def _identity(result: Result) -> tuple[object, ...]:

@@ -31,8 +31,8 @@ COMMON = word_set("""
 """What messages are made of, whatever their subject. In `no module named numpy`, the subject is the other word."""
 
 ABSENCE = (
-    r"\bno\b|not (?:be )?(?:found|defined|declared|exist|installed|recogni|available|set)|(?:find|locate|resolve|open)\b"
-    r"|\bun(?:defined|known|declared|resolved|recogni|bound|initiali)|missing|import|keyerror"
+    r"\bno\b|not (?:be )?(?:found|defined|declared|exist|installed|recogni|available|set)|missing|import"
+    r"|(?:find|locate|resolve|open)\b|\bun(?:defined|known|declared|resolved|recogni|bound|initiali)"
 )
 """How a message says that the thing that it names is not there."""
 

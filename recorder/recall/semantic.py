@@ -20,8 +20,10 @@ from recorder.store.memories import MemoryFilter
 from recorder.store.search_lookup import IndexedMemory, indexed_memories, memories_by_id
 from recorder.store.terms import indexed_terms
 
-ENOUGH = 0.4
-"""The least cosine, with the keywords' share added, that counts as an answer. tests/benchmarks/semantic.py sets it."""
+ENOUGH = 0.28
+"""The least cosine, with the keywords' share added, that answers a description. See tests/benchmarks/semantic.py."""
+MORE_FOR_KEYWORDS = 0.12
+"""A few words lie close to anything in their field, so they need a higher score."""
 KEYWORD_SHARE = 0.3
 MOST_ADDED = 3
 
@@ -37,18 +39,18 @@ def with_meaning(
         return by_keywords
     _forget_warning(store.paths)
     terms = {row.id: row.terms for row in memories}
+    enough = ENOUGH if query.is_description else ENOUGH + MORE_FOR_KEYWORDS
     asked = model.embed(query.text)
     closest: dict[str, tuple[float, Memory]] = {}
     for memory, passage, vector in _embedded(store, model, {row.project for row in memories}, len(asked)):
-        similarity = sum(map(mul, asked, vector)) if memory.id in terms else 0
-        if similarity < ENOUGH - KEYWORD_SHARE:
+        if memory.id not in terms or (similarity := sum(map(mul, asked, vector))) < enough / 2:
             continue
         is_line = memory.type == "page"
         own = indexed_terms(passage, prose=True) if is_line else terms[memory.id]
         # A model finds `cv2` and `yaml` much alike, so the names in a query must be there as they are.
         if all(credit(word, own) for word in query.words if word.is_name):
             score = similarity + KEYWORD_SHARE * coverage(query.needed, own)
-            if score >= max(ENOUGH, closest.get(memory.id, (0,))[0]):
+            if score >= max(enough, closest.get(memory.id, (0,))[0]):
                 closest[memory.id] = score, memory._replace(text=passage) if is_line else memory
 
     fused = [
@@ -56,7 +58,7 @@ def with_meaning(
         for result in by_keywords
     ]
     added = sorted(closest.values(), key=lambda pair: -pair[0])[:MOST_ADDED]
-    return fused + [memory_result(memory, min(score, 0.7)) for score, memory in added]
+    return fused + [memory_result(memory, 0.7 * min(score, 1))._replace(by_meaning=True) for score, memory in added]
 
 
 def embed_all(store: Store, model: Model, advance: Callable[[int, int], None]) -> None:

@@ -1,5 +1,6 @@
 """Vectors of memories and note lines, cached in one file for each project. The files can be deleted at any time."""
 
+import re
 from array import array
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -10,6 +11,7 @@ from recorder.files import write_private
 from recorder.paths import Paths
 from recorder.recall.semantic_model import Model
 from recorder.records import Memory, derived_id
+from recorder.store.terms import humps_of
 
 _MAGIC = b"hark vectors 1\n"
 _KEY_BYTES = 16
@@ -17,16 +19,17 @@ _LONGEST_PASSAGE = 1500
 
 
 def passages_of(memory: Memory) -> list[str]:
-    """What is embedded: each line of a note page, or a memory as a whole."""
+    """What is embedded: each line of a note page, a memory as a whole, or the telling parts of a conclusion."""
     if memory.type == "page":
         return [line for line in memory.text.split("\n") if line.strip()]
-    text = memory.full_text
-    if found := memory.conclusion:
-        changed = [
-            line[1:].strip() for line in (found.diff or "").split("\n") if line[:1] in "+-" and line[1:2] != line[:1]
-        ]
-        text = "\n".join([found.root_cause, found.problem, *found.solution, *found.files, memory.text, *changed])
-    return [f"{memory.topic or ''} {text}".strip()[:_LONGEST_PASSAGE]]
+    found = memory.conclusion
+    if found is None:
+        return [f"{memory.topic or ''} {memory.text}".strip()[:_LONGEST_PASSAGE]]
+    changed = [line.strip() for line in re.findall(r"(?m)^[+-](?![+-])(.*)", found.diff or "")]
+    text = "\n".join([found.root_cause, found.problem, *found.solution, *found.files, memory.text, *changed])
+    # Also as bare words, since a model trained on prose makes little of `KeyError` or `rates.yml`.
+    words = [part for word in re.findall(r"[^\W\d_]+", text[:_LONGEST_PASSAGE]) for part in humps_of(word) or [word]]
+    return [text[:_LONGEST_PASSAGE], " ".join(words)]
 
 
 class VectorCache:

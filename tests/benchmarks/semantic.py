@@ -19,7 +19,7 @@ from recorder.store.database import Store
 from tests.support import search_cases, staged_sessions
 from tests.support.cli import Hark
 
-THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5)
+THRESHOLDS = (0.24, 0.28, 0.32, 0.4)
 
 
 def report(label, store, sessions):

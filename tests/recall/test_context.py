@@ -132,7 +132,7 @@ def test_usual_commands_are_those_that_passed_most(records):
             None,
             ["cat tests/run", "pytest --help", "pytest | tail", "make test || true", "npm install jest", "test -f a"],
         ),
-        (None, ["make clean", "git commit -m test", "mkdir build", "./build/app", "", "A=1"]),
+        (None, ["make clean", "make -n check", "git commit -m test", "mkdir build", "./build/app", "", "A=1"]),
     ],
 )
 def test_the_purpose_of_a_command(purpose, lines):

@@ -47,7 +47,7 @@ def test_meaning_adds_memories_and_note_lines_after_keyword_matches(records, mod
     results = records.search("automobile")
     assert results[0].id == by_keyword
     assert by_meaning in [result.id for result in results]
-    assert len(results) == 3
+    assert [result.by_meaning for result in results] == [False, True, True]
     assert not any("lunch" in result.text for result in results)
     assert "echo car" not in "".join(model.embedded)
 
@@ -57,7 +57,7 @@ def test_meaning_keeps_to_silence_and_reach(records, model, store):
     records.remember("car", state="disabled")
     records.remember("car", "diary")
     store.projects.change(records.project("diary"), private=True)
-    for query in ("No module named 'cv2'", "library cv2", "error", "automobile"):
+    for query in ("No module named 'cv2'", "no module named numpy", "library cv2", "error", "automobile"):
         assert records.found(query) == []
 
 
