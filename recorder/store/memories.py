@@ -24,7 +24,6 @@ class MemoryFilter(NamedTuple):
     projects: Sequence[str] | None = None
     workspace: str | None = None
     type: str | None = None
-    """Note pages are left out unless this is ``page``."""
     topic: str | None = None
     session: str | None = None
     states: Sequence[MemoryState] | None = ("active",)
@@ -32,6 +31,8 @@ class MemoryFilter(NamedTuple):
     pinned: bool | None = None
     status: str | None = None
     signature: str | None = None
+    pages: bool = False
+    """Note pages are left out unless this is set or the type is ``page``."""
 
     def sql(self) -> tuple[str, list[object]]:
         projects = None if self.projects is None else ujson.dumps(list(self.projects))
@@ -42,7 +43,7 @@ class MemoryFilter(NamedTuple):
                 "+project IN (SELECT value FROM json_each(?))": projects if self.signature else None,
                 "workspace = ?": self.workspace,
                 "type = ?": self.type,
-                "type <> 'page'": None if self.type else True,
+                "type <> 'page'": None if self.type or self.pages else True,
                 "topic = ? COLLATE NOCASE": self.topic,
                 "session = ?": self.session,
                 "state IN (SELECT value FROM json_each(?))": None

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 import ujson
@@ -85,21 +84,31 @@ def project_of(store: Store, described: Cleared[Project], name: Cleared[str]) ->
 def markdown_files(store: Store) -> dict[str, tuple[int, int]]:
     """Size and modification time by path within memory/. Hidden files and folders, such as .git, are left out."""
     found: dict[str, tuple[int, int]] = {}
-    pending = [""]
-    while pending:
-        folder = pending.pop()
-        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(store.paths.memory / folder) as entries:
-            for entry in entries:
-                name = entry.name
-                if name[0] == "." or not (name.isascii() or name.isprintable()):
-                    continue
-                if name.endswith((".md", ".MD", ".markdown")):
-                    with suppress(FileNotFoundError):
-                        status = entry.stat(follow_symlinks=False)
-                        found[folder + name] = status.st_size, status.st_mtime_ns
-                elif entry.is_dir(follow_symlinks=not folder):  # A whole workspace may be linked from elsewhere.
-                    pending.append(f"{folder}{name}/")
+    _scan(str(store.paths.memory), "", found)
     return found
+
+
+def _scan(root: str, folder: str, found: dict[str, tuple[int, int]]) -> None:
+    try:
+        # Through a descriptor, so that no stat walks the whole path. Every query waits for this loop.
+        descriptor = os.open(f"{root}/{folder}", os.O_RDONLY | os.O_DIRECTORY)
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    try:
+        for entry in os.scandir(descriptor):
+            name = entry.name
+            if name[0] == "." or not (name.isascii() or name.isprintable()):
+                continue
+            if name.endswith((".md", ".MD", ".markdown")):
+                try:
+                    status = entry.stat(follow_symlinks=False)
+                except FileNotFoundError:
+                    continue
+                found[folder + name] = status.st_size, status.st_mtime_ns
+            elif entry.is_dir(follow_symlinks=not folder):  # A whole workspace may be linked from elsewhere.
+                _scan(root, f"{folder}{name}/", found)
+    finally:
+        os.close(descriptor)
 
 
 def _read_marker(folder: Path) -> Project | None:

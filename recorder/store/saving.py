@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from recorder import clock
-from recorder.capture.modes import current_mode
+from recorder.capture.modes import is_incognito
 from recorder.errors import HarkError
 from recorder.privacy.gate import Gate
 from recorder.records import GLOBAL, PERSONAL, SAVED_TYPES, Memory, MemoryState, Project, Task, new_id
@@ -118,7 +118,7 @@ class Saver:
         """Give the task to ``who``, open it again if it was done, and attach their session."""
         with self._store.transaction():
             task = self._save_task(tasks.get_task(self._store, given)._replace(status="open", assignee=who))
-            if session and current_mode(self._store.paths) != "incognito":
+            if session and not is_incognito(self._store.paths):
                 tasks.attach_session(self._store, task.id, self.gate.text(session).value)
         return task
 
@@ -154,5 +154,5 @@ class Saver:
     def _check(self, text: str, what: str) -> None:
         if not text.strip():
             raise HarkError(f"the {what} is empty; give something to save")
-        if current_mode(self._store.paths) == "incognito":
+        if is_incognito(self._store.paths):
             raise HarkError("nothing is saved from an incognito terminal; run `hark incognito --end` first")

@@ -18,6 +18,7 @@ from recorder.store.memories import ANY_STATE, MemoryFilter, find_memories, memo
 from recorder.store.note_pages import read_page
 from recorder.store.sessions import each_session
 from recorder.store.tasks import find_tasks, task_sessions
+from recorder.transfer.agent_records import agent_documents
 
 
 def documents(store: Store) -> Iterator[Document]:
@@ -29,6 +30,7 @@ def documents(store: Store) -> Iterator[Document]:
         yield task_document(store, task) | {"sessions": task_sessions(store, task.id)}
     for session in each_session(store):
         yield session_document(store, session)
+    yield from agent_documents(store)
     for memory in memories:
         yield memory_document(store, memory)
     yield from _pages(store)

@@ -24,6 +24,8 @@ from recorder.records import (
 )
 from recorder.store import memories, note_pages, sessions, tasks
 from recorder.store.memory_format import TYPES
+from recorder.store.projects import NO_PROJECT
+from recorder.transfer.agent_records import agent_readers
 from recorder.transfer.importing import Importer
 from recorder.transfer.json_fields import FieldError, Fields
 
@@ -59,7 +61,7 @@ class _Readers:
         self._store = importer.store
         self._gate = importer.gate
         self._undated_session = new_id()
-        self._listed: dict[str, str] = {GLOBAL: GLOBAL}
+        self._listed: dict[str, str] = {GLOBAL: GLOBAL, NO_PROJECT.id: NO_PROJECT.id}
         self.by_kind: dict[str, Callable[[Fields], None]] = {
             "command": self._command,
             "session": self._session,
@@ -67,6 +69,7 @@ class _Readers:
             "page": self._page,
             "task": self._task,
             "project": self._project,
+            **agent_readers(importer, self._project_of),
         }
 
     def _command(self, fields: Fields) -> None:

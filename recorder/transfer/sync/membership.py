@@ -45,8 +45,9 @@ def unsent(store: Store, gate: Gate, workspace: Workspace) -> list[Memory]:
         path = file.relative_to(files.folder).as_posix() if file else ""
         return path not in state or not (mine := files.local(path)) or fingerprint(mine.text) != state[path].local
 
-    everything = [MemoryFilter(workspace=workspace.name, type=kind, states=None) for kind in (None, "page")]
-    return [memory for wanted in everything for memory in find_memories(store, wanted) if is_unsent(memory)]
+    return list(
+        filter(is_unsent, find_memories(store, MemoryFilter(workspace=workspace.name, states=None, pages=True)))
+    )
 
 
 def leave(store: Store, saver: Saver, workspace: Workspace) -> None:
