@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import time
+from contextlib import suppress
 from typing import Any
 
 from recorder.capture import control, modes
@@ -18,26 +19,34 @@ ANSWER_SECONDS = 1.0
 START_SECONDS = 2.5
 """The longest wait for a recorder that has to be started first, and for the context of a new session."""
 
+_USAGE = """Usage: hark agent hook claude|codex
+
+  Take one event from an agent's hook on standard input. Agents run this; it always exits 0.
+
+  Examples:
+    hark agent hook claude < event.json"""
 _SHELLS = ("sh", "bash", "zsh", "dash", "fish", "env")
 
 
 def main(arguments: list[str]) -> None:
-    """Never fails, since an exit status of 2 would block the agent and any other would show as an error."""
-    try:
-        if len(arguments) != 1 or arguments[0] not in PROVIDERS or sys.stdin.isatty():
-            print(
-                f"Usage: hark agent hook {'|'.join(PROVIDERS)} < EVENT\nAgents run this; see `hark agent install`.",
-                file=sys.stderr,
-            )
-            return
-        os.umask(0o077)
-        event = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
-        if not os.environ.get("HARK_EXTRACTING") and (context := deliver(current_paths(), arguments[0], event)):
-            reply = {"hookSpecificOutput": {"hookEventName": event["hook_event_name"], "additionalContext": context}}
-            with open(sys.stdout.fileno(), "w", closefd=False) as output:  # Leaves nothing that could fail at exit.
-                output.write(json.dumps(reply) + "\n")
-    except (Exception, KeyboardInterrupt):
-        pass
+    """Always exits 0, since 2 would block the agent and any other status would show as an error."""
+    with suppress(BaseException):
+        answer(arguments)
+    os._exit(0)  # Tearing the interpreter down would take half an interpreter start.
+
+
+def answer(arguments: list[str]) -> None:
+    if arguments in (["--help"], ["-h"]):
+        print(_USAGE, flush=True)
+        return
+    if len(arguments) != 1 or arguments[0] not in PROVIDERS or sys.stdin.isatty():
+        print(_USAGE, file=sys.stderr, flush=True)
+        return
+    os.umask(0o077)
+    event = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    if not os.environ.get("HARK_EXTRACTING") and (context := deliver(current_paths(), arguments[0], event)):
+        reply = {"hookEventName": event["hook_event_name"], "additionalContext": context}
+        print(json.dumps({"hookSpecificOutput": reply}), flush=True)
 
 
 def deliver(paths: Paths, provider: str, event: dict[str, Any]) -> str | None:

@@ -1,6 +1,7 @@
 """The recorder's side of a hook: it records the event, and answers with what the agent should be told."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from recorder import clock
@@ -41,9 +42,17 @@ class _Opened(NamedTuple):
 class LiveAgents:
     """Takes one request at a time, in order."""
 
-    def __init__(self, paths: Paths, edits: WorktreeEdits | None = None) -> None:
+    def __init__(
+        self,
+        paths: Paths,
+        edits: WorktreeEdits | None = None,
+        later: Callable[[Callable[[], None]], None] | None = None,
+    ) -> None:
+        """``later`` runs a job in this thread once the answer is sent, so that the agent does not wait for the disk."""
         self._paths = paths
         self._edits = edits
+        self._later = later or (lambda job: job())
+        self._unsaved: Callable[[], None] | None = None
         self._opened: _Opened | None = None
         self._watches: dict[str, Watch] = {}
 
@@ -53,17 +62,33 @@ class LiveAgents:
 
     def handle(self, payload: Mapping[str, object]) -> dict[str, str]:
         """Takes what ``recorder.agents.hook`` sends. The answer has the key ``context`` or none. Never raises."""
+        self._finish_last()
         try:
-            return self._handle(Loose(payload))
+            answer = self._handle(Loose(payload))
         except Exception as error:
-            log_event(self._paths, "an agent's event was not recorded", error)
-            self.reload()
+            self._give_up(error)
             return {"error": type(error).__name__}
+        self._later(self._finish_last)
+        return answer
 
     def reload(self) -> None:
         """Drop the recorded text that is held in memory, and close the store."""
+        self._finish_last()
         self._watches.clear()
         self._close()
+
+    def _finish_last(self) -> None:
+        save, self._unsaved = self._unsaved, None
+        try:
+            if save:
+                save()
+        except Exception as error:
+            self._give_up(error)
+
+    def _give_up(self, error: Exception) -> None:
+        """A new Watch reads the transcript afresh, and so finds what was lost."""
+        log_event(self._paths, "an agent's event was not recorded", error)
+        self.reload()
 
     def _close(self) -> None:
         if self._opened:
@@ -90,25 +115,29 @@ class LiveAgents:
             updated_at=watch.status.updated_at if is_excluded else at,
             transcript=call.transcript or watch.status.transcript,
         )
-        save_status(to, watch.status, at, request.count("pid"), request.text("task") or None)
-
-        agent = to.agent or provider.name
         briefing: Briefing | None = None
-        if call.name == "SessionEnd":
-            del self._watches[session]
-            to.intake.end_sessions([session], at)
-            expire(to.store, to.rules.settings)
-        elif call.name == "SessionStart" and not is_excluded:
-            end_abandoned(to, but=session)
-            briefing = context_briefing(to.store, to.store.projects.get(to.project_at(cwd)), agent, session)
+        if call.name == "SessionStart" and not is_excluded:
+            project = to.store.projects.get(to.project_at(cwd))
+            briefing = context_briefing(to.store, project, to.agent or provider.name, session)
         elif command and to.rules.settings.hints and request.flag("waits"):
             # Without its exit code, the error in its output is reason enough to offer a fix.
             is_unknown = command.exit is None and provider.hooks_lack_results
             briefing = fix_briefing(to.store, command._replace(exit=1, running=False) if is_unknown else command)
-        if briefing is None:
-            return {}
-        briefing.log(self._paths, agent, f"hook {call.name}", session)
-        return {"context": briefing.text}
+        self._unsaved = partial(self._save, to, watch, call, request, briefing)
+        return {"context": briefing.text} if briefing else {}
+
+    def _save(self, to: Destination, watch: Watch, call: HookCall, request: Loose, given: Briefing | None) -> None:
+        session, at = call.origin[:2]
+        save_status(to, watch.status, at, request.count("pid"), request.text("task") or None)
+        watch.save(to, at)
+        if given:
+            given.log(self._paths, to.agent or watch.status.source, f"hook {call.name}", session)
+        if call.name == "SessionStart":
+            end_abandoned(to, but=session)
+        elif call.name == "SessionEnd":
+            del self._watches[session]
+            to.intake.end_sessions([session], at)
+            expire(to.store, to.rules.settings)
 
     def _destination(self, request: Loose) -> Destination:
         settings = load_settings(self._paths)

@@ -1,10 +1,10 @@
 """The edits that an agent has reported since its last command, which become the next one's."""
 
 import os
-import subprocess
-from collections.abc import Iterable
+from collections.abc import Container
 from typing import NamedTuple
 
+from recorder.capture.git_queries import run_git
 from recorder.capture.git_state import find_checkout
 from recorder.records import FileChange
 
@@ -45,14 +45,11 @@ def within(worktree: str, absolute: str) -> str:
     return absolute.removeprefix(os.path.join(worktree, "")) if worktree else absolute
 
 
-def _ignored(worktree: str, names: list[str]) -> Iterable[str]:
+def _ignored(worktree: str, names: list[str]) -> Container[str]:
     """An ignored file gets a name at most. Where git cannot tell, that goes for all of them."""
     if not names or find_checkout(worktree) is None:
         return ()
-    words = ["git", "-c", "core.fsmonitor=false", "--no-optional-locks", "check-ignore", "-z", "--stdin"]
-    asked = b"\0".join(os.fsencode(f"./{name}") for name in names)
-    try:
-        done = subprocess.run(words, cwd=worktree, input=asked, capture_output=True, timeout=2)
-    except (OSError, subprocess.TimeoutExpired):
-        return names
-    return names if done.returncode > 1 else {os.fsdecode(name)[2:] for name in done.stdout.split(b"\0")}
+    listing = run_git(
+        worktree, "ls-files", "-zoi", "--exclude-standard", "--", *(f":(literal){name}" for name in names)
+    )
+    return names if listing is None else set(map(os.fsdecode, listing.split(b"\0")))

@@ -92,8 +92,13 @@ class Recording:
             self._add_compaction(to, activity, live)
         return True
 
+    def unsaved_command(self, call: str) -> Command | None:
+        """Masked, and with its output."""
+        cleared = self._commands.get(record_id(self.provider, self.session, call))
+        return cleared.value if cleared else None
+
     def save(self, to: Destination) -> list[Command]:
-        """Returns the commands that were new, masked and with their output."""
+        """Returns the commands that were new."""
         commands, events, taken, summary = list(self._commands.values()), self._events, self._taken, self._summary
         self._commands, self._events, self._taken, self._summary, self._places = {}, [], {}, None, {}
         if commands:
@@ -130,9 +135,17 @@ class Recording:
             return
         held = self._commands.get(command_id)
         begun = held.value if held else commands_by_id(to.store, [command_id]).get(command_id)
-        command = (begun or self._begin(to, ran, command_id, live, observed))._replace(
+        project, worktree = self._place(to, origin.cwd)
+        reported = self._edits.take(worktree, None if live and not begun else origin.at)
+        begun = begun or self._begin(ran, command_id, live)
+        command = begun._replace(
             command=ran.command,
             cwd=origin.cwd,
+            project=project,
+            worktree=worktree or None,
+            started_at=origin.at,
+            edits=tuple({change.path: change for change in (*begun.edits, *reported, *observed.edits)}.values()),
+            changes=observed.changes or begun.changes,
             exit=ran.exit,
             duration_ms=ran.duration_ms,
             running=ran.running,
@@ -145,27 +158,12 @@ class Recording:
             reads = self._files(to, origin, "read", ran.reads if ran.exit == 0 else ())
             self._add_events(to, derived_id(command_id, "reads"), origin, live, reads)
 
-    def _begin(self, to: Destination, ran: Ran, command_id: str, live: bool, observed: Observed) -> Command:
-        origin = ran.origin
-        project, worktree = self._place(to, origin.cwd)
-        checkout = find_checkout(origin.cwd) if live and origin.cwd else None
-        branch, commit = read_head(checkout) if checkout else (origin.branch, None)
-        reported = self._edits.take(worktree, None if live else origin.at)
-        return Command(
-            ran.command,
-            command_id,
-            self.session,
-            project,
-            self.provider,
-            started_at=origin.at,
-            git_branch=branch,
-            git_commit=commit,
-            worktree=worktree or None,
-            host=os.uname().nodename,
-            edits=tuple({change.path: change for change in (*reported, *observed.edits)}.values()),
-            changes=observed.changes,
-            supplemental=not live,
-        )
+    def _begin(self, ran: Ran, command_id: str, live: bool) -> Command:
+        """The parts that a later report of its result leaves alone."""
+        checkout = find_checkout(ran.origin.cwd) if live and ran.origin.cwd else None
+        branch, commit = read_head(checkout) if checkout else (ran.origin.branch, None)
+        command = Command(ran.command, command_id, self.session, source=self.provider, supplemental=not live)
+        return command._replace(git_branch=branch, git_commit=commit, host=os.uname().nodename)
 
     def _add_tool(self, to: Destination, used: Used, live: bool) -> None:
         origin, tool_id = used.origin, record_id(self.provider, self.session, used.call)

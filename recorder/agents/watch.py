@@ -43,7 +43,7 @@ class Watch:
         self._without_result: dict[str, tuple[Ran, Observed]] = {}
 
     def follow(self, to: Destination, call: HookCall) -> Command | None:
-        """Record the event. Returns the command that it reports, if that was recorded."""
+        """Take the event in, for ``save`` to store. Returns the command that it reports, if that is to be kept."""
         has_transcript = self._read_transcript(to, call)
         activity = call.activity
         if isinstance(activity, Said) and activity.turn is None and has_transcript:
@@ -67,12 +67,12 @@ class Watch:
         if ends_turn or not has_transcript:
             self._give_up_results(to)
 
-        commands = self.recording.save(to)
-        for worktree in {command.worktree for command in commands}:
+        return self.recording.unsaved_command(call.activity.call) if isinstance(call.activity, Ran) else None
+
+    def save(self, to: Destination, at: int) -> None:
+        for worktree in {command.worktree for command in self.recording.save(to)}:
             if self._edits and worktree:
-                self._edits.follow(worktree, call.origin.at, to.intake.watches_edits(worktree))
-        live = [command for command in commands if not command.supplemental]
-        return live[-1] if live and isinstance(call.activity, Ran) else None
+                self._edits.follow(worktree, at, to.intake.watches_edits(worktree))
 
     def _read_transcript(self, to: Destination, call: HookCall) -> bool:
         """Returns whether there is one to read. It counts tokens better than hooks do, and they know the window."""

@@ -1,6 +1,7 @@
 """hark agent list, last, resume and hook"""
 
 import shlex
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -172,9 +173,10 @@ def hook_command(provider: str) -> None:
     Examples:
       hark agent hook claude < event.json
     """
-    from recorder.agents.hook import main
+    from recorder.agents.hook import answer  # recorder.__main__ goes there directly, without click.
 
-    main([provider])
+    with suppress(Exception):
+        answer([provider])
 
 
 def _chosen(

@@ -8,7 +8,9 @@ from recorder import clock
 from recorder.cli.rendering import command_rows, project_option, reading, scope_of, show_memories
 from recorder.cli.screen import Cell, Styled, all_option, counted, json_option, notice, print_json, say, table
 from recorder.recall.documents import command_document, memory_document, session_document
-from recorder.records import Session, short_id
+from recorder.recall.timeline import Entry, entry_document, event_text, timeline
+from recorder.records import Command, Session, short_id
+from recorder.store.agent_sessions import find_agent_session
 from recorder.store.database import Store
 from recorder.store.history import CommandFilter, find_commands, get_command, read_output
 from recorder.store.memories import MemoryFilter, find_memories
@@ -95,12 +97,14 @@ def output_command(command_id: str, tail: int | None, as_json: bool) -> None:
 @click.argument("session_id", metavar="[ID]", required=False)
 @all_option
 @project_option
-@click.option("--limit", "-n", type=click.IntRange(0, 10**9), help="How many sessions (default 20), or commands.")
+@click.option("--limit", "-n", type=click.IntRange(0, 10**9), help="How many sessions (default 20), or entries.")
 @json_option
 def session_command(
     session_id: str | None, everywhere: bool, project: str | None, limit: int | None, as_json: bool
 ) -> None:
     """List this project's sessions, or show the timeline of one.
+
+    An agent's timeline also has its tools and the files that it read and wrote.
 
     \b
     Examples:
@@ -134,26 +138,46 @@ def _session_row(store: Store, session: Session) -> list[Cell]:
 
 
 def _show_session(store: Store, session: Session, limit: int | None, as_json: bool) -> None:
-    commands = find_commands(store, CommandFilter(session=session.id), limit)
+    entries = timeline(store, session.id, limit)
     memories = find_memories(store, MemoryFilter(session=session.id))
     if as_json:
+        commands = find_commands(store, CommandFilter(session=session.id), limit)
         contents = {
             "commands": [command_document(store, command) for command in commands],
+            "timeline": [entry_document(store, entry) for entry in entries],
             "memories": [memory_document(store, memory) for memory in memories],
         }
         print_json(session_document(store, session) | contents)
         return
     ending = "still open" if session.ended_at is None else f"until {clock.local_text(session.ended_at)}"
     who = " on ".join(filter(None, (session.agent or session.shell or session.source, session.host)))
+    if (agent := find_agent_session(store, session.id)) and agent.model:
+        who += f", with {agent.model}"
     say(Styled(f"Session {session.id}", "bold"), f" in {store.projects.get(session.project).name}")
     say(Styled(f"{who}, from {clock.local_text(session.started_at)}, {ending}", "dim"))
     if session.summary:
         say("\n", session.summary)
     say()
-    if commands:
-        table(command_rows(store, commands, with_project=len({c.project for c in commands}) > 1), right={3})
+    if entries:
+        table(_timeline_rows(store, entries), right={3})
     else:
         say(Styled("It has no commands, or they have expired.", "dim"))
     if memories:
         say()
         show_memories(store, memories, with_project=False)
+
+
+def _timeline_rows(store: Store, entries: list[Entry]) -> list[list[Cell]]:
+    """An agent's event takes a command's columns, with its own outcome and text."""
+    commands = [
+        e
+        if isinstance(e, Command)
+        else Command("", e.id, e.session, e.project, e.source, started_at=e.at, supplemental=e.supplemental)
+        for e in entries
+    ]
+    rows = command_rows(store, commands, with_project=len({entry.project for entry in entries}) > 1)
+    for row, entry in zip(rows, entries, strict=True):
+        if not isinstance(entry, Command):
+            row[2] = Styled("failed" if entry.failed else "", "red")
+            row[-1] = Styled(event_text(entry), "dim")
+    return rows
