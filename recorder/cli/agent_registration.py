@@ -146,8 +146,8 @@ def _change(client: Client, root: Path | None, action: Action, agents_md: bool, 
         raise HarkError(f"{error} (nothing was written)") from None
     for part in planned:
         before, after = part.text, part.text_after(action)
-        names = (str(part.file.path) if text else "/dev/null" for text in (before, after))
-        show_diff("\n".join(unified_diff(before.splitlines(), after.splitlines(), *names, n=1, lineterm="")))
+        old, new = (str(part.file.path) if text else "/dev/null" for text in (before, after))
+        show_diff("\n".join(unified_diff(before.splitlines(), after.splitlines(), old, new, n=1, lineterm="")))
         say()
     if planned:
         confirm("Make this change?", yes)
@@ -180,15 +180,12 @@ def _show_capabilities(names: list[str]) -> None:
     for capabilities in dict.fromkeys(CAPABILITIES[name] for name in names):
         alike = ", ".join(name for name in names if CAPABILITIES[name] == capabilities)
         say("\n", Styled(f"What {alike} can report", "bold"))
-        alike_rows: dict[tuple[str, str], list[str]] = {}
-        for subject, support, note in capabilities:
-            alike_rows.setdefault((support, note), []).append(subject)
-        for (support, note), subjects in sorted(alike_rows.items(), reverse=True):
-            say(
-                Styled(f"  {support:<8}", _SUPPORT_STYLES[support]),
-                ", ".join(subjects),
-                Styled(note and f": {note}", "dim"),
-            )
+        subjects: dict[tuple[str, str], list[str]] = {}
+        for capability in capabilities:
+            subjects.setdefault((capability.support, capability.note), []).append(capability.subject)
+        for (support, note), listed in sorted(subjects.items(), reverse=True):
+            verdict = Styled(f"  {support:<8}", _SUPPORT_STYLES[support])
+            say(verdict, ", ".join(listed), Styled(note and f": {note}", "dim"))
 
 
 def _document(client: Client, root: Path | None, parts: list[Part]) -> Document:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import ujson
 
 from recorder import clock
-from recorder.capture.modes import current_terminal, incognito_until
-from recorder.capture.runtime import run_directory
+from recorder.capture.modes import is_incognito
 from recorder.paths import Paths
 from recorder.store.database import Store
 from recorder.store.lookup import where
@@ -63,9 +62,7 @@ def _log(paths: Paths, access: Access) -> None:
     from recorder.privacy.gate import Gate
     from recorder.settings import load_settings
 
-    # Not current_mode, which says "off" for an incognito terminal while recording is off.
-    terminal = current_terminal(paths)
-    if terminal and incognito_until(run_directory(paths), terminal.id) is not None:
+    if is_incognito(paths):
         return
     gate = Gate(load_settings(paths), paths)
     if gate.excludes_path(os.getcwd()):

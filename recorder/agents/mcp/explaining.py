@@ -1,7 +1,5 @@
 """The tool that explains a failure. Its docstring is the description that an agent reads."""
 
-from collections.abc import Sequence
-
 from recorder import clock
 from recorder.agents.mcp import rendering
 from recorder.agents.mcp.answers import Answer, page, plain
@@ -12,10 +10,10 @@ from recorder.recall import why
 from recorder.recall.search import search
 from recorder.recall.task_progress import listed
 from recorder.recall.why_changes import Changes
+from recorder.recall.why_lists import change_lists, first_few
 from recorder.records import Command, Memory
 
 _FIXES_SHOWN = 3
-_ITEMS_SHOWN = 8
 _DIFF_CHARACTERS = 2000
 
 
@@ -31,7 +29,7 @@ def explain_failure(view: View, id: str = "", error: str = "") -> Answer:
     fixes, others = (list(filter(view.sees, memories))[:_FIXES_SHOWN] for memories in (found.fixes, found.others))
     heading = rendering.command_entry(view, failure._replace(cause=None)).text.removeprefix("- ")
     sections = {
-        "Did not help": _first_few(found.failed_attempts),
+        "Did not help": first_few(found.failed_attempts),
         "Other times": [rendering.memory_entry(view, memory).text.removeprefix("- ") for memory in others],
         "Since it last passed": _changes(found.changes) if found.changes else [],
     }
@@ -76,17 +74,5 @@ def _described(view: View, memory: Memory, title: str) -> str:
 
 def _changes(changes: Changes) -> list[str]:
     passed = changes.last_pass
-    kinds = {
-        "branch": [f"was {passed.git_branch}, now {changes.branch}"] if changes.branch else [],
-        "commits": changes.commits,
-        "lock files": changes.lock_files,
-        "files": changes.files,
-        "commands": changes.commands,
-    }
-    seen = [f"{label}: {'; '.join(_first_few(items))}" for label, items in kinds.items() if items]
+    seen = [f"{label}: {'; '.join(items)}" for label, items in change_lists(changes).items()]
     return [f"it passed {clock.age_text(passed.ended_at)} ({passed.id})", *(seen or ["no change was seen"])]
-
-
-def _first_few(items: Sequence[str]) -> list[str]:
-    more = [f"and {len(items) - _ITEMS_SHOWN} more"] if len(items) > _ITEMS_SHOWN else []
-    return [one_line(item, 120) for item in items[:_ITEMS_SHOWN]] + more

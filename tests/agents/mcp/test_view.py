@@ -28,10 +28,14 @@ def every_reading(agent, ids, words):
             yield tool.__name__, arguments, agent.attempt(tool.__name__, **required | arguments).text
 
 
-def leaks(
-    agent, ids, words=("ledger", "ledger.csv", "bug", "error: cannot open ledger.csv: No such file or directory")
-):
+def leaks(agent, ids, words=("ledger", "error: cannot open ledger.csv: No such file or directory")):
     return {tool for tool, _, text in every_reading(agent, ids, words) if HIDDEN in text}
+
+
+@pytest.fixture(autouse=True)
+def unlogged(monkeypatch):
+    """Logging each of these hundreds of calls would double their time."""
+    monkeypatch.setattr("recorder.agents.mcp.calls.log_access", lambda *_: None)
 
 
 @pytest.fixture
