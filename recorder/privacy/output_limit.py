@@ -9,12 +9,17 @@ _GAP_LINE_ROOM = 64
 
 
 def within_limit(pieces: list[Piece], limit: int) -> str:
-    if sum(map(_room_for, pieces)) <= limit:
-        return _joined(pieces)
+    """Uses up ``pieces``, so that no more copies of a flood are alive than needed."""
+    if sum(map(_room_for, pieces)) > limit:
+        pieces[:] = _both_ends(pieces, limit)
+    return _joined(pieces)
+
+
+def _both_ends(pieces: list[Piece], limit: int) -> list[Piece]:
     room = (limit - _GAP_LINE_ROOM) // 2
     head = _leading(pieces, room, from_end=False)
     tail = _leading(pieces[::-1], room, from_end=True)[::-1]
-    return _joined([*head, _size(pieces) - _size(head) - _size(tail), *tail])
+    return [*head, _size(pieces) - _size(head) - _size(tail), *tail]
 
 
 def after_torn_start(text: bytes) -> int:
@@ -59,7 +64,9 @@ def _size(pieces: list[Piece]) -> int:
 def _joined(pieces: list[Piece]) -> str:
     texts: list[str] = []
     missing = 0
-    for piece in pieces:
+    pieces.reverse()
+    while pieces:
+        piece = pieces.pop()
         if isinstance(piece, int):
             missing += piece
         elif piece:

@@ -109,15 +109,18 @@ class OutputStream:
         findings: list[Finding] = []
         for stretch in self._stretches:
             is_last = stretch is self._stretches[-1]
-            text = stretch.text.decode(errors="ignore") + (self._pending() if is_last else "")
-            masked = masker.mask(text, after_gap=stretch.lost_before > 0)
-            if masked.failure:
-                return masked
-            findings += masked.findings
-            raw = masked.text.encode()
+            text, found, failure = masker.mask(
+                stretch.text.decode(errors="ignore") + (self._pending() if is_last else ""),
+                after_gap=stretch.lost_before > 0,
+            )
+            if failure:
+                return Masked(text, failure=failure)
+            findings += found
+            raw = text.encode()
             start = after_torn_start(raw) if stretch.torn else 0
             end = len(raw) if is_last else max(start, before_torn_end(raw))
             pieces += [stretch.lost_before + start, raw[start:end], len(raw) - end]
+            del text, raw
         return Masked(within_limit(pieces, self._limit), tuple(findings))
 
     def _pending(self) -> str:

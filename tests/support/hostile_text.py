@@ -12,7 +12,7 @@ UNITS = (
     *("insert into a(password) values('", "kind: Secret\ndata:\n", "data: {", ":5432:a:b:", '"keyname" value'),
     *("-" * 5 + "BEGIN PRIVATE KEY" + "-" * 5 + end for end in ("", "\n", "A" * 20)),
     *("-" * 5 + "END PRIVATE KEY" + "-" * 5 + end for end in ("", "\n")),
-    *("MHcCAQEE", "Private-Lines: 1\n", "[masked:token]", "password=[masked:token]a "),
+    *("api_key:", "key=", "MHcCAQEE", "Private-Lines: 1\n", "[masked:token]", "password=[masked:token]a "),
 )
 
 

@@ -8,12 +8,14 @@ from recorder.privacy.masking.quoting import closes_string, quoted_at, without_c
 from recorder.privacy.masking.scan import GUTTER, Meaning, Place, Scan, Span, compiled
 from recorder.privacy.masking.spaced_values import spaced_value
 from recorder.privacy.masking.values import (
+    LONGEST_JUDGED,
     fits,
     is_expression,
     is_identifier,
     is_prose,
 )
 
+_REST_OF_LONG_VALUE = r"[^\s\"'`&;<\\]++"
 _SEPARATOR = (
     r"(?P<closed>\\*[\"'`]\]?|\]|&quot;|\*\*)?"
     r"(?:[ \t]*:[ \t]*&?(?:'static )?[A-Za-z][\w.\[\]| ]{0,30}(?= = )| string(?= = ))?"  # A type: `token: str = ...`
@@ -26,8 +28,9 @@ def find_assignments(scan: Scan) -> Iterator[Span]:
     for start, end, meaning in secret_names(scan):
         place = _value_after(scan, start, end, meaning) if start >= covered else None
         if place and fits(scan.text[slice(*place)], meaning):
-            covered = place[1]
-            yield Span(*place, meaning.kind)
+            rest = compiled(_REST_OF_LONG_VALUE).match(scan.text, place[1])
+            covered = rest.end() if rest and place[1] - place[0] > LONGEST_JUDGED - 20 else place[1]
+            yield Span(place[0], covered, meaning.kind)
 
 
 def _value_after(scan: Scan, start: int, end: int, meaning: Meaning) -> Place | None:
@@ -40,9 +43,10 @@ def _value_after(scan: Scan, start: int, end: int, meaning: Meaning) -> Place | 
     if before.endswith(("${", "$")) and separator["sign"] == ":":
         found = compiled(r"[-=]([^}\n]{1,200})\}").match(text, at)  # A default, as in ${PASSWORD:-...}
         return found.span(1) if found else None
-    if before.endswith("alias ") or (before.endswith(":") and "arn:" in before):
+    if name.endswith("signingkey") or before.endswith("alias ") or (before.endswith(":") and "arn:" in before):
         return None
-    if before.endswith("/") and "=" not in separator["sign"] and not before.endswith("//"):
+    is_windows_flag = before.endswith(" /") and separator["sign"] == ":"
+    if before.endswith("/") and "=" not in separator["sign"] and not before.endswith("//") and not is_windows_flag:
         return None  # A file, an image or a package: /etc/passwd: ..., library/secret:1.2
     if not closes_string(before + text[start:at], text, at) and (inside := quoted_at(text, at)):
         value = text[slice(*inside)]
@@ -77,7 +81,9 @@ def _tight_value(scan: Scan, name: str, before: str, at: int) -> Place | None:
         return braced.span(1)
     fills_line = not scan.is_command and bool(compiled(GUTTER + "(?:export )?").fullmatch(before))
     stops = _ends_of_value(scan, before, at, fills_line)
-    found = compiled(rf"<[\w -]+>|(?:\\[^\n\"'nr]|(?!&&|,[\w.-]+=)[^\\\s{stops}])++").match(text, at)
+    found = compiled(rf"<[\w -]+>|(?:\\[^\n\"'nr]|(?!&&|,[\w.-]+=)[^\\\s{stops}])++").match(
+        text, at, at + LONGEST_JUDGED
+    )
     if not found or _is_keyword_argument(scan, name, before, found[0]):
         return None
     if name == "--secret" and is_name_of_secret(found[0]):

@@ -5,6 +5,7 @@ from recorder.privacy.masking.scan import Place, Scan, compiled
 from recorder.privacy.masking.values import is_generic_word, is_identifier, is_prose
 
 _SWITCH = r"--?(?:no|ask|with|show|use|prompt)-|-p[A-Z]"
+_PROMPTS_FOR_IT = r"(?:^|\s)(?:mysql|mysqldump|mariadb|psql|pg_dump|pg_restore) [^|;&]*$"
 _GAP = r"(?:[ \t]|\\\n)++|[\"'], *(?=[\"'])|[\"']?\n[-+]? *- (?=\S)"
 _BARE_VALUE = r"(?![-<>#\[({]|\d>)(?:\\.|(?!&&)[^\s;|\"'`<>\\])++"
 
@@ -22,6 +23,8 @@ def flag_value(scan: Scan, start: int, end: int) -> Place | None:
         return None
     value = without_closers(found[0], before)
     if is_prose(value) or is_generic_word(value) or (text[start:end] == "--secret" and is_name_of_secret(value)):
+        return None
+    if value.isalpha() and len(value) < 10 and compiled(_PROMPTS_FOR_IT).search(before[-200:]):
         return None
     if not scan.is_command and _is_help_text(gap[0], value):
         return None

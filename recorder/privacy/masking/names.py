@@ -44,7 +44,7 @@ _DOUBTFUL_WORDS = {
         ("auth", "auths", "authorization", "authentication", "bearer", "jwt", "pat", "sk", "tokens"), "token"
     ),
     **dict.fromkeys(("session", "sessionid", "sessid", "jsessionid", "phpsessid", "cookie"), "session"),
-    **dict.fromkeys(("salt", "pepper", "seed", "otp", "totp", "hmac", "secrets", "license"), "secret"),
+    **dict.fromkeys(("salt", "pepper", "seed", "hmac", "secrets", "license"), "secret"),
 }
 _VARIANTS = word_set(
     """prod production dev development staging stage test live local ci old new current default value val plain
@@ -124,13 +124,13 @@ def _meaning_of_ending(words: list[str]) -> Meaning | None:
         return Meaning("credentials", False)
     if last == "signature" and words[0] == "x":  # A header that signs a webhook.
         return Meaning("signature", False)
-    if last == "pin":
+    if last in ("pin", "otp", "totp"):
         return Meaning("pin", False)
     match before, last:
         case ("pass" | "seed" | "recovery" | "secret" | "mnemonic", "phrase" | "words") | ("pass", "word"):
             return Meaning("password", True)
         case ("secret", "id") if len(words) == 2 or "role" in words or "vault" in words:
-            return Meaning("secret", False)
+            return Meaning("secret-id", False)
         case ("password" | "passwd", "hash"):
             return Meaning("password-hash", False)
         case ("auth" | "authorization" | "access" | "recovery" | "backup" | "device", "code"):

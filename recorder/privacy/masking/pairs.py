@@ -7,7 +7,7 @@ from recorder.privacy.masking.quoting import closes_string, quoted_at
 from recorder.privacy.masking.scan import GUTTER, Meaning, Place, Scan, Span, compiled
 from recorder.privacy.masking.values import fits, is_identifier, is_prose, looks_chosen, looks_generated
 
-_ELEMENT = r"(?:\s[^<>]{0,200})?>\s{0,80}(?:<value>)?(?:<!\[CDATA\[(.{1,4096}?)\]\]>|([^<\s][^<\n]{0,8192}?)\s{0,80}</)"
+_ELEMENT = r"(?:\s[^<>]{0,200})?>(?:\n[-+]?)?\s{0,80}(?:<value>)?(?:<!\[CDATA\[(.{1,4096}?)\]\]>|([^<\s][^<\n]{0,8192}?)(?:\n[-+]?)?\s{0,80}</)"
 _SIBLING_ELEMENT = r"</(?:key|name)>[-+\s]{0,200}<(?:string|value|data)>([^<\n]{1,8192})</"
 _NAME_FIELD = r"(?i)(?:name|key|id)\\*[\"']? ?[:=] *\\*[\"']?[\w/:.-]{0,200}$"
 _VALUE_FIELD = (
@@ -15,7 +15,7 @@ _VALUE_FIELD = (
     r"\\*[\"']?(?:parameter)?value\\*[\"']? *[:=] *|\\*[\"']?,\\*[\"']?(?:parameter)?value\\*[\"']?[:=] *| +--value[= ]"
 )
 _SETTER = (
-    r"(?:\b(?:set|setx|setenv|config|config:set|set-env|add|put|ENV|define|default|secret|write \S+)(?: +-[\w-]+)*"
+    r"(?:\b(?:set|setx|setenv|config|config:set|set-env|add|put|ENV|define|default|write \S+)(?: +-[\w-]+)*"
     r" +[\"']?[\w/@:.$-]{0,200})$"
 )
 _CALL = r"(?i)(?:define|set\w*|put\w*|getenv|environ\.get|fetch|env|header|add\w*|append) ?\( *[\"']$"
@@ -106,39 +106,40 @@ def _in_call(scan: Scan, before: str, start: int, end: int, meaning: Meaning) ->
 
 def _after_blanks(scan: Scan, before: str, start: int, end: int, meaning: Meaning) -> Place | None:
     """``requirepass x``, ``config set token x``, and the rows of a two-column table."""
-    text = scan.text
-    gap = compiled(r"[\"']?[ \t]*[|│┃║][ \t]*|[\"']?[ \t]+").match(text, end)
-    if not gap or text[start] == "-" or closes_string(before + text[start : gap.end()], text, gap.end()):
+    text, name = scan.text, scan.text[start:end]
+    gap = compiled(r"[\"']?(?:[ \t]*([|│┃║])[ \t]*|[ \t]+)").match(text, end)
+    is_flag = name.startswith("-" if before else "--")  # At the start of a line, one dash is a diff's.
+    if not gap or is_flag or closes_string(before + name + gap[0], text, gap.end()):
         return None
+    if not meaning.certain and meaning.kind != "secret-id":
+        return None
+    if gap[1] and not compiled(r"[|│┃║][\w ]*$").search(before[-40:]) and (scan.is_command or before.strip("+- ")):
+        return None  # A pipe, and no table.
     quoted = quoted_at(text, gap.end())
-    bare = compiled(r"[^\s\"'`|│<>=:(\[{-][^\s\"'`│]*+").match(text, gap.end())
-    if not quoted and not bare:
+    place = quoted or _bare_word(text, gap.end())
+    if not place or is_prose(value := text[slice(*place)]):
         return None
-    place = quoted or (bare.start(), bare.start() + len(bare[0].rstrip(";,.)")))  # type: ignore[union-attr]
-    value = text[slice(*place)]
-    is_row = bool(gap[0].strip(" \t\"'"))
-    if (
-        is_row
-        and not compiled(r"[|│┃║][\w ]*$").search(before[-40:])
-        and (scan.is_command or (not before.isspace() and before))
-    ):
-        return None  # A pipe.
     if looks_generated(value):
-        return place if meaning.certain and not _is_digest_in_sentence(value, before, meaning) else None
-    if not meaning.certain or is_prose(value) or (" " in value and not quoted):
+        return None if _is_digest_in_sentence(value, before, meaning) else place
+    if not meaning.certain:
         return None
-    ends_line = compiled(r"[\"']?[;,]?[ \t]*(?:$|\n|[|│┃║#]|--\w|&&)").match(text, place[1])
-    is_plain = is_identifier(value.replace("-", "_")) or not looks_chosen(value)
-    if compiled(r"\b(?:machine \S+|login \S+|default) +$").search(before) and text[start:end] == "password":
+    if name == "password" and compiled(r"\b(?:machine \S+|login \S+|default) +$").search(before):
         return place  # .netrc on one line
-    if compiled(_SETTER).search(before) and (ends_line or not is_plain) and not before.rstrip().endswith("secret"):
-        is_variable = text[start:end].isupper() or "." in text[start:end] or "_" in text[start:end] or "set" in before
-        return place if not is_plain or (is_variable and ends_line and len(value) >= 8 and value.isalpha()) else None
-    if ends_line and (is_row or compiled(GUTTER).fullmatch(before)) and not scan.is_command:
-        is_directive = meaning.kind == "password" and value.isalpha() and value.islower() and text[start:end].islower()
-        return place if not is_plain or (is_directive and (len(value) >= 10 or _follows_login(scan, start))) else None
-    is_marked = not value.islower() or bool(quoted)
-    return place if meaning.kind == "password" and not is_plain and is_marked and _is_one_word(value) else None
+    ends_line = compiled(r"[\"']?[;,]?[ \t]*(?:$|\n|[|│┃║#]|--\w|&&)").match(text, place[1])
+    is_chosen = looks_chosen(value) and not is_identifier(value.replace("-", "_"))
+    if compiled(_SETTER).search(before):
+        is_secret = is_chosen or (ends_line and len(value) >= 8 and compiled("[a-z ]+").fullmatch(value))
+    elif ends_line and not scan.is_command and (gap[1] or compiled(GUTTER).fullmatch(before)):
+        is_word = meaning.kind == "password" and value.isalpha() and value.islower()
+        is_secret = is_chosen or (is_word and (len(value) >= 10 or _follows_login(scan, start)))
+    else:
+        is_secret = meaning.kind == "password" and is_chosen and (quoted or not value.islower()) and _is_one_word(value)
+    return place if is_secret else None
+
+
+def _bare_word(text: str, at: int) -> Place | None:
+    found = compiled(r"[^\s\"'`|│<>=:(\[{-][^\s\"'`│]*+").match(text, at)
+    return (at, at + len(found[0].rstrip(";,.)"))) if found else None
 
 
 def _is_one_word(value: str) -> bool:
@@ -150,12 +151,12 @@ def _follows_login(scan: Scan, start: int) -> bool:
 
 
 def _is_digest_in_sentence(value: str, before: str, meaning: Meaning) -> bool:
-    """ "Deleted secret 3f2a..." names one by its id, and a subject in ``git log`` may end in "token"."""
+    """``Deleted secret 3f2a...`` names one by its id."""
     return meaning.kind == "secret" and bool(before.strip(" \t|│")) and value.lower() == value and "set" not in before
 
 
 def _in_sentence(scan: Scan, before: str, start: int, end: int, meaning: Meaning) -> Place | None:
-    """ "Your password is x", "API key for ci: x"."""
+    """``Your password is x`` and ``API key for ci: x``."""
     link = compiled(_SENTENCE).match(scan.text, end)
     found = link and compiled(r"[^\s\"'`]{6,4096}").match(scan.text, link.end())
     if not link or not found or not meaning.certain or before.endswith("/") or scan.text[start:end] == "PASS":

@@ -16,6 +16,7 @@ _READS_A_SECRET = r"""(?x)
   | (?:pass\w*|token|key)-(?:fd|file)[=\ ](?:0|-|/dev/stdin)(?:\ |$) | -pass(?:in|out)?\ (?:stdin|fd:0)
   | \bopenssl\ passwd\b | \bhtpasswd\ (?:\S+\ )*?-[a-zA-Z]*i | \bkeyring\ set\b | \bvercel\ env\ add\b
   | \bsecrets?[\ :](?:create|set|put|add|versions\ add)\b | \bkubeseal\b.*--raw
+  | \ --password$ | ^read\ (?:-\w+\ )*\w*(?i:pass|token|secret)\w*$
   | ^\S+\ (?:auth\ |registry\ )?login\b | \brealm\ join\b | \bzfs\ load-key\b | \bhdiutil\b.*-stdinpass
 """
 _ENCODES = r"(?:openssl )?(?:base64|md5sum|sha\d+sum|argon2)(?: -w ?0)?$"

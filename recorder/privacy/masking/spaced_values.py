@@ -6,6 +6,7 @@ from recorder.privacy.masking.names import meaning_of
 from recorder.privacy.masking.quoting import without_closers
 from recorder.privacy.masking.scan import GUTTER, Meaning, Place, Scan, compiled
 from recorder.privacy.masking.values import (
+    LONGEST_JUDGED,
     is_expression,
     is_generic_word,
     is_identifier,
@@ -30,7 +31,7 @@ def spaced_value(scan: Scan, name: str, before: str, separator: re.Match[str], m
         return _value_on_next_line(scan, at) if meaning.certain else None
     if compiled(_BLOCK_INDICATOR).fullmatch(rest):
         return _block_below(scan, len(before), at + len(rest))
-    found = compiled(_WORD).match(text, at)
+    found = compiled(_WORD).match(text, at, at + LONGEST_JUDGED)
     if not found or is_stand_in(rest.rstrip(",; ")):
         return None
     starts_line = bool(compiled(GUTTER + r"[\"']?").fullmatch(before))

@@ -128,5 +128,6 @@ USAGES = (
     Usage("networksetup", after=rf"-setairportnetwork (?:{_OPERAND}){{2}}"),
     Usage("dscl", after=rf"(?:\S+ )*-passwd (?:{_OPERAND})+"),
     Usage("net", after=rf"user {_OPERAND}(?!/)"),
+    Usage("net", after=r"use (?:\S+ )*/user:\S+ (?![/*])"),
     Usage("kadmin kadmin.local", "-w -pw"),
 )

@@ -39,7 +39,8 @@ _PROSE = word_set(
     successfully updated changed unchanged"""
 )
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
-_LONGEST_JUDGED = 400
+LONGEST_JUDGED = 400
+"""A value is judged by this much of its start."""
 
 
 def fits(value: str, meaning: Meaning) -> bool:
@@ -49,7 +50,7 @@ def fits(value: str, meaning: Meaning) -> bool:
     if meaning.certain:
         return len(value) >= (3 if meaning.kind == "password" else 5) and not compiled(r"(?:id|src)=.*").match(value)
     if meaning.kind == "pin":
-        return value.isdigit() and len(value) >= 4
+        return (value.isdigit() and len(value) >= 4) or looks_generated(value)
     if meaning.kind in ("credentials", "token") and compiled(r"[\w.@-]+:[^\s/:]{6,}").fullmatch(value):
         return not is_stand_in(value.partition(":")[2])
     if meaning.kind == "session" and compiled(UUID).fullmatch(value):
@@ -59,7 +60,7 @@ def fits(value: str, meaning: Meaning) -> bool:
 
 def is_stand_in(value: str) -> bool:
     """Whether it only points to a secret, or shows where one goes: ``$TOKEN``, ``<token>``, ``****``, a file."""
-    if len(value) > _LONGEST_JUDGED:
+    if len(value) > LONGEST_JUDGED:
         return value.startswith(("$(", "${"))
     if value.lower().rstrip(".,") in _SETTINGS or value in ("0", "1", "-1"):
         return True
@@ -72,14 +73,14 @@ def is_stand_in(value: str) -> bool:
 
 
 def is_path(value: str) -> bool:
-    if len(value) > _LONGEST_JUDGED or not compiled(_PATH).fullmatch(value):
+    if len(value) > LONGEST_JUDGED or not compiled(_PATH).fullmatch(value):
         return False
     return "." in value or not looks_random(value.replace("/", ""))
 
 
 def is_expression(value: str) -> bool:
     """Whether it reads as code: ``settings.password``, ``getenv(...)``, ``Option<String>``."""
-    start = value[:_LONGEST_JUDGED]
+    start = value[:LONGEST_JUDGED]
     if not compiled(r"[.(\[<]|::|->").search(start) or not compiled(f"{_EXPRESSION}|{_CALL}").fullmatch(start):
         return False
     names = compiled(r"\w+").findall(compiled(r"[(\[<]").split(start.lstrip("(["))[0])
@@ -88,7 +89,11 @@ def is_expression(value: str) -> bool:
 
 def is_identifier(value: str) -> bool:
     """Whether it could be the name of a variable or type. ``Badger42`` could, but is likelier a password."""
-    return len(value) <= 60 and bool(compiled(r"[&*]?[A-Za-z_]+\??").fullmatch(value)) and not looks_random(value)
+    return (
+        len(value) <= 60
+        and bool(compiled(r"[&*]?(?:[A-Za-z_]+|[A-Z]\w*(?:Key|Token)|[A-Z]+(?:_[A-Z\d]+){2,})\??").fullmatch(value))
+        and not looks_random(value)
+    )
 
 
 def is_generic_word(value: str) -> bool:
@@ -97,12 +102,12 @@ def is_generic_word(value: str) -> bool:
 
 
 def is_prose(value: str) -> bool:
-    return not _PROSE.isdisjoint(compiled(r"[\s,.:;!()]+").split(value[:_LONGEST_JUDGED].lower()))
+    return not _PROSE.isdisjoint(compiled(r"[\s,.:;!()]+").split(value[:LONGEST_JUDGED].lower()))
 
 
 def looks_random(value: str) -> bool:
     """Whether letters and digits follow each other as no word, number or camel-case name has them."""
-    sample = value[:_LONGEST_JUDGED]
+    sample = value[:LONGEST_JUDGED]
     if len(sample) < 12:
         return False
     if compiled(r"[0-9a-f]{16,}|[0-9A-F]{16,}").fullmatch(sample):
@@ -114,7 +119,7 @@ def looks_random(value: str) -> bool:
 
 def looks_generated(value: str) -> bool:
     """Whether the whole is a key, rather than a name with a hash in it, a URL or a path."""
-    sample = value[:_LONGEST_JUDGED]
+    sample = value[:LONGEST_JUDGED]
     if len(sample) < 16 or not compiled(r"(?:base64:)?[\w+/=.~%|!@#$^&*-]+").fullmatch(sample) or is_path(sample):
         return False
     if compiled(r"[\w/.-]+\.[a-z]{2,4}|[A-Z]+\d*(?:_[A-Z]+\d*)+").fullmatch(sample):

@@ -35,6 +35,7 @@ VENDORS: tuple[tuple[str, str, str], ...] = (
     ("datadog-key", "ddapi_ ddapp_ ddpat_", _URL + "{24,}"),
     ("digitalocean-token", "dop_v1_ doo_v1_ dor_v1_", _HEX + "{32,}"),
     ("docker-token", "dckr_pat_ dckr_oat_ SWMTKN-1- SWMKEY-1-", _BASE64 + "{20,}"),
+    ("docker-token", "eyJhdXRocyI6 ewoJImF1dGhz ewogICJhdXRocyI6", _BASE64 + "{20,}"),
     ("doppler-token", "dp.pt. dp.st. dp.ct. dp.sa. dp.scim. dp.audit.", _DOTTED + "{30,}"),
     ("dropbox-token", "sl.", _DOTTED + "{100,}"),
     ("duffel-token", "duffel_test_ duffel_live_", _BASE64 + "{30,}"),

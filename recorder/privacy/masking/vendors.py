@@ -15,7 +15,10 @@ _LONGEST = 16384
 _DISTINCTIVE_PREFIX = 5
 
 # Vendors not in the table follow the same habit: a few short words, then the random part.
-_UNLISTED = r"(?<![\w+/-])((?:[A-Za-z][A-Za-z0-9]{0,11}[_-]){1,3})([A-Za-z0-9]{20,}+)(?![+/=]|\.[a-z]{1,5}\b)[\w-]*+"
+_UNLISTED = (
+    r"(?<![\w+/-])((?:(?:[a-z]{1,12}\d?|[A-Z]{2,12})[_-]){1,3}+)([A-Za-z0-9][\w-]{19,}+)(?![+/=]|\.[a-z]{1,5}\b)"
+)
+_AWS_SECRET = r"(?<![\w+/])[A-Za-z0-9+/]{40}(?![\w+/=])"
 _TOKEN_WORDS = word_set("live prod test pat sk rk ak key api apikey token tok secret auth access oauth pw")
 _DIGEST_WORDS = word_set("sha1 sha256 sha384 sha512 md5 pk pub public phc price cs acct chatcmpl msg req toolu call")
 
@@ -38,6 +41,10 @@ def find_vendor_tokens(scan: Scan) -> Iterator[Span]:
                 known[run] = spans
         for span in spans:
             yield Span(start + span.start, start + span.end, span.kind)
+            if span.kind == "aws-key":  # Its secret half has no prefix, but tends to follow.
+                half = compiled(_AWS_SECRET).search(scan.text, start + span.end, start + span.end + 160)
+                if half and looks_random(half[0]) and not half[0].islower():
+                    yield Span(*half.span(), "aws-key")
 
 
 def _tokens_in(run: str, scan: Scan) -> Iterator[Span]:
@@ -53,7 +60,7 @@ def _tokens_in(run: str, scan: Scan) -> Iterator[Span]:
             if sign in run and (has_long_word or sign != "."):
                 for found in compiled(rf"(?<![A-Za-z0-9]){shape}(?![A-Za-z0-9])").finditer(run):
                     yield Span(*found.span(), kind)
-    if has_long_word and ("_" in run or "-" in run):
+    if b"x" * 12 in words and ("_" in run or "-" in run):
         for found in compiled(_UNLISTED).finditer(run):
             if _is_unlisted_token(found[1], found[2]):
                 yield Span(*found.span(), "token")
@@ -102,7 +109,9 @@ def _is_unlisted_token(prefix: str, body: str) -> bool:
     words = compiled("[_-]").split(prefix.lower())[:-1]
     if not _DIGEST_WORDS.isdisjoint(words) or not looks_random(body):
         return False
-    mixed_case = not body.islower() and not body.isupper() and any(map(str.isdigit, body))
+    mixed_case = (
+        len(compiled(r"[a-z0-9][A-Z]").findall(body)) >= 3 and not body.isupper() and any(map(str.isdigit, body))
+    )
     if not mixed_case:
         return len(body) >= 32 and prefix.endswith("_") and words[-1] in ("live", "pat", "sk", "apikey", "secret")
     return (not _TOKEN_WORDS.isdisjoint(words) and (len(body) >= 32 or not prefix.isupper())) or (

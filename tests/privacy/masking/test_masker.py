@@ -6,7 +6,7 @@ from recorder.privacy.masking import masker
 from recorder.privacy.masking.literals import spellings
 from recorder.privacy.masking.masker import WITHHELD, Masker
 from tests.support.hostile_text import UNITS, hostile, mutated_cases
-from tests.support.made_up_secrets import token
+from tests.support.made_up_secrets import draw, token
 
 
 def test_mutated_cases_are_masked_without_failure_and_only_once():
@@ -58,3 +58,13 @@ def test_a_secret_that_was_found_once_is_masked_where_it_repeats():
 def test_what_sqlite_cannot_hold_is_removed_before_masking():
     secret = token()
     assert Masker().mask(f"a\ud800 {secret[:9]}\0{secret[9:]}").text == "a\ufffd [masked:github-token]"
+
+
+@pytest.mark.parametrize("form", ["token={} next", "token: {} next", '"token": "{}" next', "--token {} next"])
+def test_a_very_long_value_goes_whole(form):
+    assert Masker().mask(form.format(draw("b64:20000"))).text == form.format("[masked:token]")
+
+
+@pytest.mark.parametrize("unit", ["api_key:", "X-Auth-Key:", "APP_KEY=base64:"])
+def test_one_endless_word_of_names_stays_within_the_time_limit(unit):
+    assert Masker().mask(hostile(unit, 30_000)).failure is None
