@@ -46,6 +46,8 @@ def test_command(words: tuple[str, ...], cwd: str | None, as_json: bool) -> None
       hark privacy test --json curl -u dana:hunter22 https://example.com
       hark privacy test < build.log
     """
+    if words[1:] == ("--json",):  # After a command given as one argument, the flag is ours.
+        words, as_json = words[:1], True
     paths = current_paths()
     settings = load_settings(paths)
     if words and words != ("-",):

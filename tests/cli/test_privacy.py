@@ -57,6 +57,10 @@ def test_an_exclusion_holds_from_adding_to_removing(hark, entry, kind, line):
     assert judged(hark, line)["action"] == "record"
 
 
+def test_json_may_follow_a_quoted_command(hark):
+    assert hark.json("privacy", "test", "ls -l") == {"action": "record", "rule": "", "stored": "ls -l", "masked": []}
+
+
 def test_a_relative_directory_is_saved_from_home(hark):
     hark("privacy", "exclude", "add", "./clients/")
     assert "~/clients\n" in hark("privacy", "exclude", "list")

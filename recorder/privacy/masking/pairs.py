@@ -7,7 +7,10 @@ from recorder.privacy.masking.quoting import closes_string, quoted_at
 from recorder.privacy.masking.scan import GUTTER, Meaning, Place, Scan, Span, compiled
 from recorder.privacy.masking.values import fits, is_identifier, is_prose, looks_chosen, looks_generated
 
-_ELEMENT = r"(?:\s[^<>]{0,200})?>(?:\n[-+]?)?\s{0,80}(?:<value>)?(?:<!\[CDATA\[(.{1,4096}?)\]\]>|([^<\s][^<\n]{0,8192}?)(?:\n[-+]?)?\s{0,80}</)"
+_ELEMENT = (
+    r"(?:\s[^<>]{0,200})?>(?:\n[-+]?)?\s{0,80}(?:<value>)?"
+    r"(?:<!\[CDATA\[(.{1,4096}?)\]\]>|([^<\s][^<\n]{0,8192}?)(?:\n[-+]?)?\s{0,80}</)"
+)
 _SIBLING_ELEMENT = r"</(?:key|name)>[-+\s]{0,200}<(?:string|value|data)>([^<\n]{1,8192})</"
 _NAME_FIELD = r"(?i)(?:name|key|id)\\*[\"']? ?[:=] *\\*[\"']?[\w/:.-]{0,200}$"
 _VALUE_FIELD = (
