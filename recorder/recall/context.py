@@ -24,6 +24,7 @@ LONGEST_TEAM_TEXT = 2000
 """Pins escape the budget, and anyone in a team can pin."""
 
 _WEEK = 7 * clock.DAY
+_ROOM_FOR_REQUEST = 250
 _LONGEST_ENTRY = 280
 _LEFT_OUT = "More did not fit: ask search_memory, or `hark search`."
 _REQUEST = (
@@ -46,10 +47,13 @@ def project_context(
     name = neutralised(one_line(project.name, 80))
     heading = f'Memory of the project "{name}". Do not mix in what you know of other projects.'
     sections = _sections(store, project, agent, session, most=max(3, budget // 25))
-    frame = token_count("\n".join((heading, fenced(""), _LEFT_OUT, _REQUEST, "")))
+    request = [_REQUEST] if budget >= _ROOM_FOR_REQUEST else []
+    frame = token_count("\n".join((heading, fenced(""), _LEFT_OUT, *request, "")))
     body, memory_ids, truncated = laid_out(sections, budget - frame)
-    middle = [fenced(body)] if body else [] if truncated else ["Nothing is remembered here yet."]
-    return Context("\n".join([heading, *middle, *[_LEFT_OUT] * truncated, _REQUEST]), memory_ids, truncated)
+    middle = [fenced(body)] if body else []
+    if truncated or not body:
+        middle.append(_LEFT_OUT if truncated else "Nothing is remembered here yet.")
+    return Context("\n".join([heading, *middle, *request]), memory_ids, truncated)
 
 
 def pending_handoff(store: Store, project_id: str, agent: str | None) -> Memory | None:

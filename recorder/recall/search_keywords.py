@@ -27,6 +27,7 @@ _ENOUGH_OF_A_DESCRIPTION = 1.4
 _WORTH_A_LOOK = 0.3
 _FROM_EVIDENCE = 0.92
 _NEAR_THE_BEST = 0.75
+_NOT_AS_TYPED = 0.88
 _SAME_ERROR = 1.25
 _COUNTED_UP_TO = 100
 _SHORTEST_PARTIAL = 4
@@ -154,10 +155,8 @@ class KeywordSearch:
         lines = page.text.split("\n")
         terms = [indexed_terms(line, prose=True) for line in lines]
         matches = [(match(self.query, own), number) for number, own in enumerate(terms)]
-        best = sorted((pair for pair in matches if self._answers(pair[0], terms[pair[1]])), reverse=True)[
-            :_LINES_OF_A_PAGE
-        ]
-        if best:
+        answering = [(found, number) for found, number in matches if self._answers(found, terms[number])]
+        if best := sorted(answering, reverse=True)[:_LINES_OF_A_PAGE]:
             shown = page._replace(text="\n".join(lines[number] for number in sorted(number for _, number in best)))
             yield _Hit(best[0][0].coverage, memory_result(shown, _relevance(best[0][0])))
 
@@ -174,6 +173,8 @@ class KeywordSearch:
             found, seq = self._first_match(seqs, candidates, same_error)
             if found.coverage >= _ENOUGH_IN_OUTPUT:
                 matches.append((found, seq, len(seqs)))
+        if any(found.coverage >= 1 for found, _, _ in matches):
+            matches = [entry for entry in matches if entry[0].coverage >= 1]
         matches.sort(key=lambda entry: -round(_relevance(entry[0]), 2))
         del matches[self._shortlist :]
         commands = search_lookup.commands_by_seq(self._store, [seq for _, seq, _ in matches])
@@ -183,7 +184,9 @@ class KeywordSearch:
                 continue
             if seq in same_error or says_it_of_the_subject(self.query, f"{command.command}\n{command.excerpt}"):
                 line = best_line(self.query, f"{command.cause or ''}\n{command.excerpt}")
-                yield _Hit(min(found.coverage, 1), command_result(command, _relevance(found), line, count))
+                as_typed = self.query.text.casefold() in command.command.casefold()
+                relevance = _relevance(found) * (1 if as_typed else _NOT_AS_TYPED)
+                yield _Hit(min(found.coverage, 1), command_result(command, relevance, line, count))
 
     def _first_match(self, seqs: list[int], terms: dict[int, str], same_error: dict[int, str]) -> tuple[Match, int]:
         """Of the runs of one command, the newest that answers."""

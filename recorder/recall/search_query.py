@@ -162,7 +162,7 @@ def _unquoted_words(chunk: str) -> list[Word]:
         return _incidental(_words(path)) + _words(test)
     if "/" in chunk or "\\" in chunk or re.search(r"\w\.\w+[:(]\(?[\d.]", chunk):
         return _incidental(_words(chunk))
-    return [word._replace(incidental=_is_number(word)) for word in _keywords(chunk)]
+    return [word._replace(incidental=word.incidental or _is_number(word)) for word in _keywords(chunk)]
 
 
 def _is_number(word: Word) -> bool:
@@ -178,7 +178,9 @@ def _words(text: str) -> list[Word]:
     for piece in pieces_of(text):
         if is_unspaced(piece[0]):
             words += [Word(pair, (pair,), (), _VAGUE if piece in VAGUE else _PAIR) for pair in pairs_of(piece)]
-        elif exact(piece) not in FILLER and words_of(piece):
+        elif exact(piece) in FILLER:  # It only ranks: `docker compose up` before `down`.
+            words.append(Word(exact(piece), (stem(piece),), (), _VAGUE, incidental=True))
+        elif words_of(piece):
             words.append(_word(piece))
     return words
 

@@ -3,7 +3,7 @@
 from recorder.store.languages import ENGLISH, SPANISH, word_set
 
 FILLER = ENGLISH | SPANISH | word_set("a i me no o y e am let please thanks hello hi ok okay yes favor hola gracias")
-"""Ignored, unless quoted."""
+"""They need not match, unless quoted."""
 
 VAGUE = word_set("""
     error errors err fail failed fails failing failure failures fatal fix fixed fixes fixing bug bugs problem problems

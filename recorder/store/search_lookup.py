@@ -46,8 +46,7 @@ class IndexedMemory(NamedTuple):
 def indexed_memories(store: Store, wanted: MemoryFilter, besides: str | None = None) -> list[IndexedMemory]:
     """Pinned ones first, then the most recently changed, note pages among them. ``besides`` leaves out a project."""
     ensure_fresh(store)
-    condition, values = wanted.sql()
-    condition = condition.replace("type <> 'page'", "1")
+    condition, values = wanted._replace(pages=True).sql()
     query = f"SELECT {', '.join(IndexedMemory._fields)} FROM memories WHERE {condition} AND project IS NOT ?"
     rows = sorted(store.db.execute(query, [*values, besides]), key=itemgetter(-2, -1), reverse=True)
     return list(map(IndexedMemory._make, rows))

@@ -51,7 +51,7 @@ def test_it_holds_nothing_of_other_projects_agents_or_teams_nor_what_was_put_awa
     assert "my own" in records.context("codex").text
 
 
-@pytest.mark.parametrize("budget", [150, 300, 800, 3000])
+@pytest.mark.parametrize("budget", [50, 100, 300, 800, 3000])
 def test_it_keeps_to_the_budget_and_every_section_gets_a_turn(records, budget):
     records.remember("<b>计划</b> " * 3000, type="handoff")
     for number in range(25):

@@ -149,6 +149,14 @@ def test_repeats_are_folded_into_the_newest_by_time_not_by_import(records):
     assert [(result.id, result.repeats) for result in records.search("terraform")] == [(newest, 3)]
 
 
+def test_small_words_tell_commands_apart(records):
+    up, shown = records.run("docker compose up", days=60), records.run("git show", days=60)
+    down = records.run("docker compose down")
+    records.run("git status")
+    assert records.found("docker compose up") == [up, down]
+    assert records.found("git show") == [shown]
+
+
 def test_a_command_shows_the_line_that_matched(records):
     records.run("./deploy", "uploading\nquota exceeded for bucket\ndone")
     assert records.search("bucket quota")[0].text == "./deploy\nquota exceeded for bucket"
