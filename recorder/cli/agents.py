@@ -6,7 +6,7 @@ from recorder import clock
 from recorder.cli import agent_registration, agent_sessions
 from recorder.cli.rendering import reading
 from recorder.cli.screen import Cell, Styled, counted, json_option, notice, print_json, table
-from recorder.recall.documents import Document
+from recorder.recall.access_document import access_document
 from recorder.recall.scope import chosen_project
 from recorder.store.access_log import Access, recent_accesses
 from recorder.store.database import Store
@@ -39,7 +39,7 @@ def log_command(project: str | None, limit: int, as_json: bool) -> None:
     with reading() as store:
         accesses = recent_accesses(store, project and chosen_project(store, project).id, limit)
         if as_json:
-            print_json([_document(store, access) for access in accesses])
+            print_json([access_document(store, access) for access in accesses])
         elif accesses:
             several = len({access.project for access in accesses}) > 1
             table([_row(store, access, several) for access in accesses], right={5})
@@ -48,37 +48,17 @@ def log_command(project: str | None, limit: int, as_json: bool) -> None:
 
 
 def _row(store: Store, access: Access, with_project: bool) -> list[Cell]:
+    project = store.projects.find(access.project) if with_project else None
     given = counted(len(access.memories), "memory", "memories")
     return [
         Styled(clock.local_text(access.at, "%b %d %H:%M"), "dim"),
-        Styled((with_project and _project_name(store, access)) or "", "cyan"),
+        Styled(project.name if project else "", "cyan"),
         Styled(access.client, "blue"),
         access.tool,
         Styled("refused", "red") if access.refused else Styled(given, "green" if access.memories else "dim"),
         Styled(f"~{access.tokens} tokens", "dim"),
         access.query,
     ]
-
-
-def _document(store: Store, access: Access) -> Document:
-    return {
-        "time": clock.to_iso(access.at),
-        "client": access.client,
-        "tool": access.tool,
-        "query": access.query,
-        "memories": access.memories,
-        "tokens": access.tokens,
-        "refused": access.refused,
-        "project": _project_name(store, access),
-        "project_id": access.project or None,
-        "session": access.session,
-    }
-
-
-def _project_name(store: Store, access: Access) -> str | None:
-    """A question alone does not list a project, so it may have no name yet."""
-    project = store.projects.find(access.project)
-    return project.name if project else None
 
 
 for _command in (

@@ -9,6 +9,7 @@ import ujson
 from recorder import clock
 from recorder.capture.modes import is_incognito
 from recorder.paths import Paths
+from recorder.privacy.cleared import Cleared
 from recorder.store.database import Store
 from recorder.store.lookup import where
 
@@ -49,6 +50,17 @@ def log_access(paths: Paths, access: Access) -> None:
         log_event(paths, "an agent's query was not logged", error)
 
 
+def save_access(store: Store, cleared: Cleared[Access]) -> bool:
+    """Returns False for one that is already stored, so that repeating an import adds nothing."""
+    access = cleared.value
+    # Cut after masking, which might not know half a secret.
+    row = access._replace(query=access.query[:LONGEST_QUERY], memories=ujson.dumps(list(access.memories)))
+    places = ", ".join(f":{name}" for name in Access._fields)
+    identical = f"SELECT 1 FROM access_log WHERE at = :at AND ({_COLUMNS}) IS ({places})"
+    statement = f"INSERT INTO access_log ({_COLUMNS}) SELECT {places} WHERE NOT EXISTS ({identical})"
+    return store.db.execute(statement, row._asdict()).rowcount > 0
+
+
 def recent_accesses(store: Store, project: str | None = None, limit: int | None = None, skip: int = 0) -> list[Access]:
     """The newest ``limit`` after skipping the newest ``skip``, oldest first."""
     condition, values = where({"project = ?": project})
@@ -67,11 +79,6 @@ def _log(paths: Paths, access: Access) -> None:
     gate = Gate(load_settings(paths), paths)
     if gate.excludes_path(os.getcwd()):
         return
-    masked = gate.record(access._replace(memories=())).value
-    row = masked._replace(
-        query=masked.query[:LONGEST_QUERY],  # After masking, which might not know half a secret.
-        memories=ujson.dumps(list(access.memories)),
-        at=access.at or clock.now(),
-    )
+    cleared = gate.record(access._replace(memories=tuple(access.memories), at=access.at or clock.now()))
     with Store.write(paths, WAIT_SECONDS) as store:
-        store.db.execute(f"INSERT INTO access_log ({_COLUMNS}) VALUES ({', '.join('?' * len(row))})", row)
+        save_access(store, cleared)

@@ -1,7 +1,9 @@
 import os
 
 from recorder.capture.modes import set_recording, start_incognito
-from recorder.store.access_log import LONGEST_QUERY, Access, log_access, recent_accesses
+from recorder.privacy.gate import Gate
+from recorder.settings import Settings
+from recorder.store.access_log import LONGEST_QUERY, Access, log_access, recent_accesses, save_access
 from tests.support.disk import stored_bytes
 from tests.support.records import token
 
@@ -46,3 +48,10 @@ def test_broken_settings_lose_the_entry_and_raise_nothing(paths, store):
     log_access(paths, Access("codex", "search_memory", "cart"))
     assert recent_accesses(store) == []
     assert "was not logged" in paths.log.read_text()
+
+
+def test_an_identical_entry_is_stored_once(paths, store):
+    access = Access("codex", "mem_get", "m1", ("m1",), at=5)
+    saved = [save_access(store, Gate(Settings(), paths).record(a)) for a in (access, access, access._replace(at=6))]
+    assert saved == [True, False, True]
+    assert recent_accesses(store)[0] == access
