@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from recorder.extract.intake import Intake
 from recorder.privacy.cleared import Cleared, with_id
+from recorder.privacy.exclusions.verdict import Verdict
 from recorder.privacy.gate import Gate
 from recorder.privacy.masking.scan import MARKER_START
 from recorder.records import Command
@@ -74,8 +75,13 @@ class Importer:
 
     def flush(self) -> None:
         batch, self._batch, self._characters = self._batch, [], 0
+        verdicts = [self._judge(command.command, command.cwd) for command, _ in batch]
         with self.store.projects.editing():
-            passed = [(cleared, command) for command, name in batch if (cleared := self._clear(command, name))]
+            passed = [
+                (cleared, command)
+                for (command, name), verdict in zip(batch, verdicts, strict=True)
+                if (cleared := self._clear(command, name, verdict))
+            ]
         stored = self.duplicates.stored([cleared.value for cleared, _ in passed])
         fresh = [(cleared, command) for cleared, command in passed if cleared.value.id not in stored]
         self._sessions.update((cleared.value.session, None) for cleared, _ in passed)
@@ -99,8 +105,7 @@ class Importer:
             self._projects[name, cwd] = project.id
         return self._projects[name, cwd]
 
-    def _clear(self, command: Command, project_name: str | None) -> Cleared[Command] | None:
-        verdict = self._judge(command.command, command.cwd)
+    def _clear(self, command: Command, project_name: str | None, verdict: Verdict) -> Cleared[Command] | None:
         if verdict.action == "exclude" or command.command.startswith(" "):
             return None
         if not command.project:
