@@ -65,6 +65,8 @@ def _prose(run: Run) -> set[str]:
     for before, word in zip(("", *run.own), run.own, strict=False):
         if _TEXT_OPTION.fullmatch(before) or _TEXT_OPTION.fullmatch(word.partition("=")[0]):
             prose.add(word)
+        if run.name == "git log" and (before in ("-S", "-G") or word.startswith(("-S", "-G"))):
+            prose.add(word)
     if run.name in _TAKE_A_PATTERN and not any(word.startswith(("-f", "--file")) for word in run.own):
         operands = (word for word in run.own if not word.startswith("-") and not word.isdecimal() and word != "grep")
         prose.update(islice(operands, 1))

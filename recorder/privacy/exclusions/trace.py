@@ -273,7 +273,9 @@ class Trace:
         name, scope = argv[0], self.scope
         if destinations := self._folders.follow(argv):
             self.named += [Named(".", destinations)]
-        elif name == "alias":
+        elif name == "hash" and len(argv) == 4 and argv[1] == "-p":
+            self._aliases[argv[3]] = quote(argv[2])
+        elif name in ("alias", "hash"):
             self._aliases.update(word.partition("=")[::2] for word in argv[1:] if "=" in word)
         elif name == "shift":
             scope.arguments = [*scope.arguments, *([*reading[:1], *reading[2:]] for reading in scope.arguments[-1:])]

@@ -57,13 +57,15 @@ class Scope:
             return self._assigned[name]
         if name in ("@", "*"):
             return [_BREAK.join(reading[1:]) for reading in self.arguments]
+        if name == "0" and not self.arguments:
+            return ["sh"]
         if name.isdecimal() and len(name) < 4:
             return [reading[int(name)] for reading in self.arguments if int(name) < len(reading)]
         if name == "PWD":
             return self.folders
         if name in self._inherited:
             return [self._inherited[name]]
-        usual = {"HOME": self.home, "SHELL": "sh", "HISTFILE": f"{self.home}/.history"}
+        usual = {"HOME": self.home, "SHELL": "sh", "BASH": "bash", "HISTFILE": f"{self.home}/.history"}
         if name in ("USER", "LOGNAME"):
             return [os.path.basename(self.home)]
         return [usual[name]] if name in usual else []

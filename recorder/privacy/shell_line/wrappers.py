@@ -106,12 +106,12 @@ _EXEC_OPTIONS = {
     "find": ("-exec", "-execdir", "-ok", "-okdir"),
     **dict.fromkeys(("fd", "fdfind"), ("-x", "-X", "--exec", "--exec-batch")),
     "nix": ("-c", "--command"),
-    **dict.fromkeys(("xterm", "alacritty", "konsole", "gnome-terminal"), ("-e", "--")),
+    **dict.fromkeys(("xterm", "alacritty", "konsole", "gnome-terminal", "bwrap"), ("-e", "--")),
 }
 _EACH_OPERAND_IS_A_SCRIPT = frozenset({"trap", "hyperfine", "concurrently"})
 _TAKE_EXEC_AS_TEXT = frozenset({"echo", "printf", "grep", "rg", "man", "help", "type", "which", "git", "ls", "cat"})
 _SOURCING = ("source", ".")
-_ASSIGNMENT = re.compile(r"\w+=")
+_ASSIGNMENT = re.compile(r"[\w.-]+=")
 _MAX_READINGS = 8
 
 
@@ -130,6 +130,8 @@ def subcommand(argv: Sequence[str]) -> tuple[str, int]:
 
 def wrapped(argv: Sequence[str], name: str, start: int) -> Wrapped | None:
     """What ``argv`` runs in its turn, given its ``subcommand``. None if it is no wrapper."""
+    if name == "runuser" and not any(word.startswith(("-u", "--user")) for word in argv):
+        name = "su"
     if wrapper := _WRAPPERS.get(name):
         return _by_table(argv, start, wrapper)
     if name in SHELLS or name == "emulate":
