@@ -45,21 +45,22 @@ install_package() (
     unset PYTHONPATH
     export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_USER=0
     own=$environment/bin/python
+    failed="the installation failed; mend what the message above names, and try again"
     if "$own" -m pip --version >/dev/null 2>&1 || "$own" -m ensurepip >/dev/null 2>&1; then
         set -- "$own" -m pip
     elif has uv; then
-        uv pip install --quiet --compile-bytecode --reinstall-package harkback --python "$own" "$source"
+        uv pip install --quiet --compile-bytecode --reinstall-package harkback --python "$own" "$source" || fail "$failed"
         return
     elif find_python && "$python" -m pip --python "$own" --version >/dev/null 2>&1; then
         set -- "$python" -m pip --python "$own" # Debian packages ensurepip apart from Python and pip.
     else
-        fail "this Python has no pip; run \`sudo apt install python3-venv\`, or install uv"
+        fail "this Python has no pip; run \`sudo apt install python3-venv\`, or install uv, and try again"
     fi
     # pip keeps an installed package of the same version, though a wheel or a URL may hold newer code.
     if [ -x "$environment/bin/hark" ] && [ ! -d "$source" ]; then
-        "$@" install --quiet --force-reinstall --no-deps "$source" || return
+        "$@" install --quiet --force-reinstall --no-deps "$source" || fail "$failed"
     fi
-    "$@" install --quiet "$source"
+    "$@" install --quiet "$source" || fail "$failed"
 )
 
 yes='' source=''
@@ -83,7 +84,7 @@ fi
 
 echo "Installing hark in $environment ..."
 make_environment || fail "cannot make $environment; mend what the message above names, and try again"
-install_package || fail "the installation failed; mend what the message above names, and try again"
+install_package
 mkdir -p "${link%/*}"
 ln -sf "$environment/bin/hark" "$link"
 echo

@@ -117,6 +117,8 @@ class EditTracker:
         elif (status := self._status(path)) and _changed_at(status) >= self._looked_at - _COARSEST_FILE_TIME:
             old = b""  # An older file is not new. It was ignored until now, or its folder was moved.
         new = self._renew(path)
+        if was is None and new and self._repeats_withheld_file(new):
+            self._withheld_files.add(name)
         if stamp is None:
             new = b""
         elif was is not None and (was == stamp if old is None or new is None else old == new):
@@ -126,6 +128,13 @@ class EditTracker:
         if not name.isprintable() or is_secret_file(name):
             return FileChange(name)
         return FileChange(name, file_diff(name, old, new, self._mask, self._withheld_lines.get(name, ())))
+
+    def _repeats_withheld_file(self, content: bytes) -> bool:
+        """Whether a new file is a copy of what something unrecorded wrote, or that file under another name."""
+        if not self._withheld_lines:
+            return False
+        lines = {hash(line.strip()) for line in self._mask(content.decode(errors="replace")).split("\n")}
+        return any(2 * len(withheld & lines) > len(withheld) for withheld in self._withheld_lines.values())
 
     def _renew(self, path: bytes) -> bytes | None:
         """Make the file's present content its baseline."""

@@ -6,14 +6,17 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from threading import Timer
 from typing import NamedTuple
 
 _TIMEOUT_SECONDS = 10
+_PIECE = 1 << 16
 _HARMLESS = ("--no-optional-locks", "--no-pager", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
 # A partial clone would fetch a missing object, through whatever it names as its ssh command.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-_INDEX_ENTRY = rb"100\d+ (\w+) 0\t([^\0]+)\0  ctime: (\d+):\d+\n  mtime: (\d+):(\d+)\n[^\0]*?  size: (\d+)"
+_INDEX_ENTRY = rb"100\d+ (\w+) 0\t([^\0]+)\0  ctime: (\d+):\d+\n  mtime: (\d+):(\d+)\n[^\0]*?  size: (\d+)\s"
 
 
 class IndexEntry(NamedTuple):
@@ -30,18 +33,9 @@ class IndexEntry(NamedTuple):
 
 def run_git(root: str, *words: str) -> bytes | None:
     """Standard output, or None if git is missing, fails or takes too long."""
-    environment = {name: value for name, value in os.environ.items() if not re.match("GIT_(?!CONFIG)", name)}
     try:
-        return subprocess.run(
-            ["git", *_HARMLESS, "--work-tree=.", *words],
-            cwd=root,
-            env=environment | _OFFLINE,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
-            check=True,
-        ).stdout
-    except (OSError, ValueError, subprocess.SubprocessError):
+        return b"".join(_output(root, words))
+    except OSError:
         return None
 
 
@@ -53,5 +47,35 @@ def listed_files(root: str, *, tracked: bool = True) -> list[bytes] | None:
 
 def index_entries(root: str) -> Iterator[IndexEntry]:
     """The regular files in git's index, but for those with a conflict."""
-    for found in re.finditer(_INDEX_ENTRY, run_git(root, "ls-files", "-z", "--stage", "--debug") or b""):
-        yield IndexEntry(found[2], found[1], int(found[3]), int(found[4]) * 10**9 + int(found[5]), int(found[6]))
+    rest = b""
+    with suppress(OSError):
+        # In pieces: for 30,000 files the listing is 6 MB.
+        for piece in _output(root, ("ls-files", "-z", "--stage", "--debug")):
+            rest += piece
+            end = 0
+            for found in re.finditer(_INDEX_ENTRY, rest):
+                ctime, mtime, nanoseconds, size = map(int, found.groups()[2:])
+                yield IndexEntry(found[2], found[1], ctime, mtime * 10**9 + nanoseconds, size)
+                end = found.end()
+            rest = rest[end:][-_PIECE:]
+
+
+def _output(root: str, words: Sequence[str]) -> Iterator[bytes]:
+    environment = {name: value for name, value in os.environ.items() if not re.match("GIT_(?!CONFIG)", name)}
+    with subprocess.Popen(
+        ["git", *_HARMLESS, "--work-tree=.", *words],
+        cwd=root,
+        env=environment | _OFFLINE,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    ) as git:
+        deadline = Timer(_TIMEOUT_SECONDS, git.kill)
+        deadline.start()
+        try:
+            while git.stdout and (piece := git.stdout.read(_PIECE)):
+                yield piece
+            if git.wait() != 0:
+                raise OSError("git failed")
+        finally:
+            deadline.cancel()

@@ -75,12 +75,9 @@ def write_loaders(paths: Paths) -> None:
 
 
 def remove_loaders(paths: Paths) -> None:
-    folder = paths.config / "shell"
-    for file in (folder / "bin" / "hark", *(loader_file(paths, shell) for shell in SHELLS)):
-        file.unlink(missing_ok=True)
-    with suppress(OSError):
-        (folder / "bin").rmdir()
-        folder.rmdir()
+    """The link to the program stays, since open terminals may find hark by it."""
+    for shell in SHELLS:
+        loader_file(paths, shell).unlink(missing_ok=True)
 
 
 def block_text(paths: Paths, shell: str, *, created: bool = False) -> str:

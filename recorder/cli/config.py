@@ -6,7 +6,7 @@ import click
 
 from recorder import settings_file
 from recorder.cli.editor import edit_text
-from recorder.cli.screen import Styled, confirm, json_option, notice, print_json, say, table, yes_option
+from recorder.cli.screen import Cell, Styled, confirm, json_option, notice, print_json, say, table, yes_option
 from recorder.errors import HarkError
 from recorder.paths import Paths, current_paths
 from recorder.settings import CHOICES, Settings, load_settings, parse_settings
@@ -46,7 +46,7 @@ def list_command(as_json: bool) -> None:
     if as_json:
         print_json(values)
         return
-    rows = []
+    rows: list[list[Cell]] = []
     for key, value in values.items():
         default = Settings._field_defaults[key]
         remark = "" if value == default else f"  (default {settings_file.toml_text(default)})"

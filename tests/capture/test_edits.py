@@ -9,6 +9,7 @@ import pytest
 from recorder import clock
 from recorder.capture.edits import MOST_CHANGES, EditTracker, is_secret_file
 from recorder.capture.git_history import commits_since, files_since
+from recorder.capture.git_queries import index_entries
 from recorder.capture.worktree_files import LARGEST_FILE
 from recorder.privacy.gate import Gate
 from recorder.settings import Settings
@@ -103,6 +104,14 @@ def test_what_an_unrecorded_command_wrote_never_surfaces(shop):
     assert tracker.collect() == ()
     (shop / "config.yml").write_text("decrypted words\nport: 80\n")
     assert tracker.collect() == (expected("config.yml", "[not recorded]\n", "[not recorded]\nport: 80\n"),)
+    (shop / "config.yml").rename(shop / "renamed.yml")
+    assert "decrypted" not in str(tracker.collect())
+
+
+def test_a_large_index_is_read_whole(home):
+    files = {f"{number:0200}": "x" * (10 + number % 3) for number in range(400)}
+    sizes = {entry.path.decode(): entry.size for entry in index_entries(str(repository(home / "shop", files)))}
+    assert sizes == {name: len(text) for name, text in files.items()}
 
 
 @pytest.mark.parametrize("masked", [True, False])

@@ -1,4 +1,3 @@
-import os
 import shutil
 import subprocess
 
@@ -94,10 +93,10 @@ def test_the_block_is_silent_in_a_script_and_once_hark_is_gone(hark, home, paths
         shutil.rmtree(paths.config, ignore_errors=True)
 
 
-def test_the_block_puts_hark_on_a_path_that_lacks_it(hark):
+def test_the_block_puts_hark_on_a_path_that_lacks_it_until_the_shell_ends(hark):
     hark("setup", "--yes")
-    line = "PATH=/nowhere; . ~/.bashrc; hark --version"
-    assert subprocess.check_output(["bash", "-c", line], text=True, env=os.environ).startswith("hark ")
+    line = "PATH=/nowhere; . ~/.bashrc; hark setup --remove >/dev/null; hark --version"
+    assert subprocess.check_output(["bash", "-c", line], text=True).startswith("hark ")
 
 
 def test_init_prints_the_hook(hark):
