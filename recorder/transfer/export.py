@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from recorder.privacy.gate import Gate
+from recorder.recall.access_document import access_document
 from recorder.recall.documents import (
     Document,
     command_document,
@@ -12,6 +13,7 @@ from recorder.recall.documents import (
     task_document,
 )
 from recorder.settings import load_settings
+from recorder.store.access_log import recent_accesses
 from recorder.store.database import Store
 from recorder.store.history import CommandFilter, each_command, read_output
 from recorder.store.memories import ANY_STATE, MemoryFilter, find_memories, memory_file
@@ -31,6 +33,8 @@ def documents(store: Store) -> Iterator[Document]:
     for session in each_session(store):
         yield session_document(store, session)
     yield from agent_documents(store)
+    for access in recent_accesses(store):
+        yield access_document(store, access)
     for memory in memories:
         yield memory_document(store, memory)
     yield from _pages(store)

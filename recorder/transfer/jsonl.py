@@ -23,6 +23,7 @@ from recorder.records import (
     new_id,
 )
 from recorder.store import memories, note_pages, sessions, tasks
+from recorder.store.access_log import Access, save_access
 from recorder.store.memory_format import TYPES
 from recorder.store.projects import NO_PROJECT
 from recorder.transfer.agent_records import agent_readers
@@ -69,6 +70,7 @@ class _Readers:
             "page": self._page,
             "task": self._task,
             "project": self._project,
+            "access": self._access,
             **agent_readers(importer, self._project_of),
         }
 
@@ -169,6 +171,22 @@ class _Readers:
             tasks.save_task(self._store, self._gate.task(task))
         for session in fields.texts("sessions"):
             tasks.attach_session(self._store, task.id, self._gate.text(session).value)
+
+    def _access(self, fields: Fields) -> None:
+        project_id = fields.text("project_id") or ""
+        access = Access(
+            client=fields.required("client"),
+            tool=fields.required("tool"),
+            query=fields.text("query") or "",
+            memories=fields.texts("memories"),
+            tokens=fields.number("tokens") or 0,
+            project=self._listed.get(project_id, project_id),
+            session=fields.text("session"),
+            refused=fields.flag("refused"),
+            at=fields.moment("time") or clock.now(),
+        )
+        if access.at >= self._importer.oldest_kept:
+            save_access(self._store, self._gate.record(access))
 
     def _project(self, fields: Fields) -> None:
         project_id = fields.folder_name("id") or fields.required("id")

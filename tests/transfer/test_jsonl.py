@@ -23,9 +23,10 @@ def test_an_export_reproduces_everything_in_an_empty_store(hark, home, monkeypat
     monkeypatch.setenv("CODEX_THREAD_ID", "s1")
     hark("task", "continue", hark.json("task", "new", "Rates")["id"])
     hark("handoff", "--to", "claude", "over to you")
+    hark("search", "rates.csv")
     exported = hark("export")
     kinds = {json.loads(each)["kind"] for each in exported.splitlines()}
-    assert kinds >= {"command", "session", "memory", "page", "task", "project"}
+    assert kinds >= {"command", "session", "memory", "page", "task", "project", "access"}
 
     monkeypatch.setenv("HARK_HOME", str(home / "second"))
     for _ in range(2):
