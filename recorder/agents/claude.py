@@ -14,6 +14,7 @@ _WRITERS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _NOT_A_PROMPT = re.compile(
     r"\s*(<(command-|local-command-|bash-(input|std)|task-notification|system-reminder)|\[Request interrupted)"
 )
+_NEVER_RAN = re.compile(r"(?i)<tool_use_error>|doesn't want|approv|permission|refus|reject|denied|blocked|cancel")
 _SUMMARY_TRAILER = re.compile(
     r"\n+(If you need specific details from before compaction|(Please c|C)ontinue the conversation from where)"
 )
@@ -110,8 +111,8 @@ class TranscriptReader:
         failed = result.flag("is_error")
         done = _tool(start, use, details, result.content("content"), failed)
         if isinstance(done, Ran):
-            if failed and done.exit is None:
-                return  # It was refused or cancelled, and never ran.
+            if failed and done.exit is None and _NEVER_RAN.search(done.output or "", 0, 300):
+                return
             if done.running:
                 self._background[details.text("backgroundTaskId")] = done
             yield done._replace(duration_ms=None if done.running else max(0, end.at - start.at))

@@ -11,8 +11,8 @@ from recorder.agents.activity import Origin, Said
 from recorder.agents.providers import PROVIDERS, Provider
 from recorder.agents.recording import message_id
 from recorder.agents.screening import Rules, Screen
+from recorder.agents.session_status import was_forgotten
 from recorder.agents.transcripts import Transcript, find_transcripts, is_subagents
-from recorder.capture.pauses import read_pauses
 from recorder.privacy.gate import Gate
 from recorder.recall.timeline import timeline_length
 from recorder.settings import load_settings
@@ -79,15 +79,18 @@ class Conversations:
         return [said for said in messages.values() if said.id in stored or not was_seen(self._store, said.id)]
 
     def _unrecorded(self, provider: Provider, project: str) -> Iterator[AgentSession]:
+        store, gate = self._store, self._rules.gate
         files = (file for file in reversed(find_transcripts(provider.transcript_folders())) if not is_subagents(file))
-        incognito = read_pauses(self._store.paths).agents
+        projects: dict[str, str | None] = {}
         for file in islice(files, TRANSCRIPTS_SEARCHED):
             with suppress(OSError, StopIteration):
-                if self._rules.gate.excludes_path(str(file)):
-                    continue
                 session, _, cwd, _ = next(Transcript(provider, str(file)).read()).origin
-                if not cwd or session in incognito or find_agent_session(self._store, session):
-                    continue
-                if not self._rules.gate.excludes_path(cwd) and self._store.projects.at(cwd).id == project:
+                if cwd and cwd not in projects:
+                    projects[cwd] = None if gate.excludes_path(cwd) else store.projects.at(cwd).id
+                if (
+                    cwd
+                    and projects[cwd] == project
+                    and not (find_agent_session(store, session) or was_forgotten(store, session))
+                ):
                     changed_at = int(file.stat().st_mtime * clock.SECOND)
                     yield AgentSession(session, provider.name, "ended", changed_at, cwd=cwd, transcript=str(file))

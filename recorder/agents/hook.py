@@ -123,6 +123,6 @@ def _context_without_recorder(paths: Paths, provider: str, event: dict[str, Any]
     with Store.read(paths) as store:
         linked = store.projects.find(terminal.linked_project) if terminal and terminal.linked_project else None
         briefing = context_briefing(store, linked or store.projects.at(cwd), agent, event["session_id"])
-    if briefing.memory_ids:
+    if briefing.memory_ids:  # While Off, an empty answer is no reason to create a database.
         briefing.log(paths, agent, "hook SessionStart", None)
     return briefing.text

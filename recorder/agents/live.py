@@ -1,6 +1,9 @@
 """The recorder's side of a hook: it records the event, and answers with what the agent should be told."""
 
+import sqlite3
+from collections import deque
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -28,7 +31,8 @@ LINGER = 10 * clock.MINUTE
 """How long after an agent's last event the recorder stays, so that its next hook need not start one."""
 
 _MOST_WATCHES = 50
-_WAIT_SECONDS = 2
+_MOST_UNSAVED = 500
+_WAIT_SECONDS = 0.2
 _NEW_CONVERSATION = ("startup", "clear")
 
 
@@ -48,11 +52,11 @@ class LiveAgents:
         edits: WorktreeEdits | None = None,
         later: Callable[[Callable[[], None]], None] | None = None,
     ) -> None:
-        """``later`` runs a job in this thread once the answer is sent, so that the agent does not wait for the disk."""
+        """``later`` runs a job in this thread once the answer is sent, and again while it finds the database locked."""
         self._paths = paths
         self._edits = edits
-        self._later = later or (lambda job: job())
-        self._unsaved: Callable[[], None] | None = None
+        self._later = later or (lambda _: self._save_if_unlocked())
+        self._unsaved: deque[Callable[[], None]] = deque(maxlen=_MOST_UNSAVED)
         self._opened: _Opened | None = None
         self._watches: dict[str, Watch] = {}
 
@@ -62,35 +66,42 @@ class LiveAgents:
 
     def handle(self, payload: Mapping[str, object]) -> dict[str, str]:
         """Takes what ``recorder.agents.hook`` sends. The answer has the key ``context`` or none. Never raises."""
-        self._finish_last()
+        self._save_if_unlocked()
         try:
             answer = self._handle(Loose(payload))
         except Exception as error:
             self._give_up(error)
             return {"error": type(error).__name__}
-        self._later(self._finish_last)
+        self._later(self._save_all)
         return answer
 
     def reload(self) -> None:
         """Drop the recorded text that is held in memory, and close the store."""
-        self._finish_last()
-        self._watches.clear()
-        self._close()
+        self._save_if_unlocked()
+        self._drop_all()
 
-    def _finish_last(self) -> None:
-        save, self._unsaved = self._unsaved, None
+    def _save_if_unlocked(self) -> None:
+        with suppress(sqlite3.OperationalError):
+            self._save_all()
+
+    def _save_all(self) -> None:
         try:
-            if save:
-                save()
+            while self._unsaved:
+                self._unsaved[0]()
+                self._unsaved.popleft()
         except Exception as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+                raise
             self._give_up(error)
 
     def _give_up(self, error: Exception) -> None:
         """A new Watch reads the transcript afresh, and so finds what was lost."""
         log_event(self._paths, "an agent's event was not recorded", error)
-        self.reload()
+        self._drop_all()
 
-    def _close(self) -> None:
+    def _drop_all(self) -> None:
+        self._unsaved.clear()
+        self._watches.clear()
         if self._opened:
             self._opened.store.close()
             self._opened = None
@@ -115,37 +126,36 @@ class LiveAgents:
             updated_at=watch.status.updated_at if is_excluded else at,
             transcript=call.transcript or watch.status.transcript,
         )
+        agent = to.agent or provider.name
         briefing: Briefing | None = None
         if call.name == "SessionStart" and not is_excluded:
             project = to.store.projects.get(to.project_at(cwd))
-            briefing = context_briefing(to.store, project, to.agent or provider.name, session)
+            briefing = context_briefing(to.store, project, agent, session)
         elif command and to.rules.settings.hints and request.flag("waits"):
             # Without its exit code, the error in its output is reason enough to offer a fix.
             is_unknown = command.exit is None and provider.hooks_lack_results
             briefing = fix_briefing(to.store, command._replace(exit=1, running=False) if is_unknown else command)
-        self._unsaved = partial(self._save, to, watch, call, request, briefing)
-        return {"context": briefing.text} if briefing else {}
-
-    def _save(self, to: Destination, watch: Watch, call: HookCall, request: Loose, given: Briefing | None) -> None:
-        session, at = call.origin[:2]
-        save_status(to, watch.status, at, request.count("pid"), request.text("task") or None)
-        watch.save(to, at)
-        if given:
-            given.log(self._paths, to.agent or watch.status.source, f"hook {call.name}", session)
-        if call.name == "SessionStart":
-            end_abandoned(to, but=session)
-        elif call.name == "SessionEnd":
+        if call.name == "SessionEnd":
             del self._watches[session]
-            to.intake.end_sessions([session], at)
-            expire(to.store, to.rules.settings)
+        pid, task = request.count("pid"), request.text("task") or None
+        self._unsaved.append(partial(save_status, to, watch.status, at, pid, task))
+        self._unsaved.append(partial(watch.save, to, at))
+        if briefing:
+            self._unsaved.append(partial(briefing.log, self._paths, agent, f"hook {call.name}", session))
+        if call.name == "SessionStart":
+            self._unsaved.append(partial(end_abandoned, to, but=session))
+        elif call.name == "SessionEnd":
+            self._unsaved.append(partial(to.intake.end_sessions, [session], at))
+            self._unsaved.append(partial(expire, to.store, to.rules.settings))
+        return {"context": briefing.text} if briefing else {}
 
     def _destination(self, request: Loose) -> Destination:
         settings = load_settings(self._paths)
         if self._opened and not self._opened.store.is_current():
-            self.reload()
+            self._drop_all()
         if self._opened is None or self._opened.settings != settings:
-            self._close()
-            store, gate = Store.write(self._paths, _WAIT_SECONDS), Gate(settings, self._paths)
+            store = self._opened.store if self._opened else Store.write(self._paths, _WAIT_SECONDS)
+            gate = Gate(settings, self._paths)
             self._opened = _Opened(store, settings, gate, Intake(store, gate))
         variables = request["environment"]
         environment = {name: variables.text(name) for name in variables.fields}
@@ -155,11 +165,11 @@ class LiveAgents:
 
     def _watch(self, to: Destination, provider: Provider, call: HookCall, *, may_begin: bool) -> Watch | None:
         session, at, cwd = call.origin[:3]
-        status = find_agent_session(to.store, session)
         watch = self._watches.pop(session, None)
-        if status is None and not may_begin:
-            return None
-        if watch is None or status is None:
+        if watch is None:
+            status = find_agent_session(to.store, session)
+            if status is None and not may_begin:
+                return None
             status = status or AgentSession(session, provider.name, "working", at, cwd=cwd)
             if status.watched_since is None:
                 # What came earlier may have been forgotten, or run before recording was first turned on.

@@ -20,6 +20,7 @@ class _Edit(NamedTuple):
 class PendingEdits:
     def __init__(self) -> None:
         self._by_path: dict[str, _Edit] = {}
+        self._not_ignored: set[tuple[str, str]] = set()
 
     def add(self, absolute: str, hunks: str | None, at: int) -> None:
         if earlier := self._by_path.pop(absolute, None):
@@ -33,7 +34,9 @@ class PendingEdits:
         """Those in the worktree that were made by then."""
         due = [path for path, edit in self._by_path.items() if until is None or edit.at <= until]
         hunks = {name: self._by_path.pop(path).hunks for path in due if (name := within(worktree, path)) != path}
-        ignored = _ignored(worktree, [name for name, text in hunks.items() if text])
+        unasked = [name for name, text in hunks.items() if text and (worktree, name) not in self._not_ignored]
+        ignored = _ignored(worktree, unasked)
+        self._not_ignored.update((worktree, name) for name in unasked if name not in ignored)
         return tuple(
             FileChange(name, f"--- a/{name}\n+++ b/{name}\n{text}" if text and name not in ignored else None)
             for name, text in hunks.items()

@@ -98,18 +98,18 @@ class Recording:
         return cleared.value if cleared else None
 
     def save(self, to: Destination) -> list[Command]:
-        """Returns the commands that were new."""
-        commands, events, taken, summary = list(self._commands.values()), self._events, self._taken, self._summary
-        self._commands, self._events, self._taken, self._summary, self._places = {}, [], {}, None, {}
+        """Returns the commands that were new. After a failure it can be called again."""
+        commands = list(self._commands.values())
         if commands:
             self.counts["imported"] += to.intake.add(commands)
-        if summary:
-            _keep_as_handoff(to, summary)
-        if taken:
+        if self._summary:
+            _keep_as_handoff(to, self._summary)
+        if self._taken:
             with to.store.transaction():
-                agent_events.save_events(to.store, events)
-                agent_events.mark_seen(to.store, taken)
-        self.counts["events"] += len(events)
+                agent_events.save_events(to.store, self._events)
+                agent_events.mark_seen(to.store, self._taken)
+        self.counts["events"] += len(self._events)
+        self._commands, self._events, self._taken, self._summary, self._places = {}, [], {}, None, {}
         return [cleared.value for cleared in commands]
 
     def _is_new(self, to: Destination, taken_id: str, origin: Origin) -> bool:
@@ -149,7 +149,7 @@ class Recording:
             exit=ran.exit,
             duration_ms=ran.duration_ms,
             running=ran.running,
-            output=ran.output,
+            output=ran.output if to.rules.settings.capture == "output" else None,
             after_gap=observed.has_gap or self.screen.was_private_between(since, origin.at),
         )
         if cleared := to.rules.gate.command(command, verdict):

@@ -61,11 +61,12 @@ def resuming(conversation: Conversation) -> Launch | None:
     return Launch((*RESUME_WORDS[status.source], status.session), _folder(conversation), name)
 
 
-def starting(provider: str, name: str, conversation: Conversation | None, handoff: Briefing) -> Launch:
-    return Launch((*START_WORDS[provider], handoff.text), _folder(conversation), name if name != provider else None)
+def starting(provider: str, name: str, conversation: Conversation | None, handoff: Briefing | None) -> Launch:
+    words = (*START_WORDS[provider], handoff.text) if handoff else START_WORDS[provider][:1]
+    return Launch(words, _folder(conversation), name if name != provider else None)
 
 
-def handoff_prompt(store: Store, project: str, agent: str, conversation: Conversation | None) -> Briefing:
+def handoff_prompt(store: Store, project: str, agent: str, conversation: Conversation | None) -> Briefing | None:
     """What was written for the next agent, what the record shows, and the last words of the conversation."""
     session = conversation.status.session if conversation else None
     written = _written_handoffs(store, project, agent, session)
@@ -78,9 +79,7 @@ def handoff_prompt(store: Store, project: str, agent: str, conversation: Convers
         who = "The person asked" if message.kind == "prompt" else "The agent answered"
         parts.append(f"{who}:\n{_cut(message.text, _LONGEST_MESSAGE)}")
     if not any(parts):
-        raise HarkError(
-            "nothing is known of earlier work here, so there is nothing to hand over; start the agent yourself"
-        )
+        return None
     text = "\n".join((_OPENING, fenced("\n\n".join(filter(None, parts)))))
     return Briefing(text, project, tuple(memory.id for memory in written))
 

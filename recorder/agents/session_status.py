@@ -5,8 +5,10 @@ import os
 from recorder.agents.activity import Usage
 from recorder.agents.recording import Destination
 from recorder.agents.roster import is_abandoned
-from recorder.records import Session
+from recorder.records import Session, derived_id
+from recorder.store.agent_events import mark_seen, was_seen
 from recorder.store.agent_sessions import AgentSession, find_agent_sessions, save_agent_session
+from recorder.store.database import Store
 from recorder.store.sessions import find_session, save_session
 
 
@@ -38,6 +40,12 @@ def save_status(
     with to.store.transaction():
         save_session(to.store, to.rules.gate.session(session))
         save_agent_session(to.store, to.rules.gate.record(status))
+        mark_seen(to.store, {derived_id("session", status.session): status.updated_at})
+
+
+def was_forgotten(store: Store, session: str) -> bool:
+    """As a whole, so that nothing more is read from its transcript."""
+    return was_seen(store, derived_id("session", session)) and find_session(store, session) is None
 
 
 def end_abandoned(to: Destination, but: str) -> None:

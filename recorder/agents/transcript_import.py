@@ -10,7 +10,7 @@ from recorder.agents.activity import Activity, Usage
 from recorder.agents.providers import Provider
 from recorder.agents.recording import Destination, Recording
 from recorder.agents.screening import Rules
-from recorder.agents.session_status import save_status, with_usage
+from recorder.agents.session_status import save_status, was_forgotten, with_usage
 from recorder.agents.transcripts import Transcript
 from recorder.extract.intake import Intake
 from recorder.privacy.gate import Gate
@@ -73,9 +73,10 @@ class _ImportedSession:
         self._recording = Recording(provider, session, self._status.watched_since)
         self._started_at: int | None = None
         self._admitted = 0
+        self._is_forgotten = was_forgotten(to.store, session)
 
     def add(self, activity: Activity) -> None:
-        if not self._recording.add(self._to, activity):
+        if self._is_forgotten or not self._recording.add(self._to, activity):
             return
         origin, status = activity.origin, self._status
         self._started_at = self._started_at or origin.at

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from recorder.agents.roster import Agent, Fill
 
 _STATE_STYLES = {"working": "green", "waiting": "yellow", "ended": "dim"}
+_LEVEL_STYLES = {"ok": "green", "warning": "yellow", "alert": "red"}
 
 agent_argument = click.argument("agent", required=False)
 session_option = click.option("--session", "session_id", metavar="ID", help="That session, instead of the last one.")
@@ -34,7 +35,7 @@ session_option = click.option("--session", "session_id", metavar="ID", help="Tha
 def list_command(project: str | None, limit: int, as_json: bool) -> None:
     """List agents' sessions with their model, state and context fill, open ones first.
 
-    The fill is marked ! from 50%, and !! from the setting context_alert_percent.
+    The fill has a warning from 50%, and is red from the setting context_alert_percent.
 
     \b
     Examples:
@@ -133,35 +134,32 @@ def resume_command(
 
     with reading() as store:
         place, conversation = _chosen(store, project, agent, session_id)
-        if conversation is None and not (other or agent in resuming.START_WORDS):
+        name = other or (conversation.agent if conversation else agent)
+        if name is None:
             raise HarkError(f"no conversation was found in {place.name}; --with AGENT starts one from the handoff")
-        name = other or (conversation.agent if conversation else agent) or ""
-        provider = conversation.status.source if conversation and not other else name
-        provider = _provider_of(store, provider)
+        provider = _provider_of(store, conversation.status.source if conversation and not other else name)
+        handoff = resuming.handoff_prompt(store, place.id, name, conversation)
 
-    if conversation is None:
-        notice(f"No conversation was found in {place.name}; starting {name} fresh, with the handoff.")
-    elif other:
-        notice(f"Handing the work of {conversation.agent} to {other}, in a fresh session.")
-    else:
+    if conversation and not other:
         reason = "its id is not one that the provider takes"
         if launch := resuming.resuming(conversation):
             outcome = resuming.Outcome(_print(launch), False) if dry_run else resuming.run(launch)
             if not outcome.failed_to_start:
                 context.exit(outcome.status)
             reason = f"{launch.words[0]} exited with {outcome.status}"
-        notice(
-            f"Could not resume {short_id(conversation.status.session)} ({reason}); starting fresh, with the handoff."
-        )
+        why = f"Could not resume {short_id(conversation.status.session)} ({reason})"
+    elif handoff is None:
+        raise HarkError(f"there is nothing to hand over in {place.name}; write it down with `hark handoff`")
+    else:
+        why = f"Handing over the work of {conversation.agent}" if conversation else "No conversation was found"
 
-    with reading() as store:
-        handoff = resuming.handoff_prompt(store, place.id, name, conversation)
     launch = resuming.starting(provider, name, conversation, handoff)
-    if dry_run:
-        context.exit(_print(launch))
-    resuming.require_program(launch)
-    handoff.log(store.paths, name, "hark agent resume", None)
-    context.exit(resuming.run(launch).status)
+    if not dry_run:
+        resuming.require_program(launch)
+    notice(f"{why}; starting a fresh {name} session, {'with the' if handoff else 'without a'} handoff.")
+    if handoff and not dry_run:
+        handoff.log(store.paths, name, "hark agent resume", None)
+    context.exit(_print(launch) if dry_run else resuming.run(launch).status)
 
 
 @click.command("hook")
@@ -238,10 +236,7 @@ def _fill_cell(fill: "Fill", alert_percent: int) -> Styled:
     level = fill.level(alert_percent)
     if level is None:
         return Styled("unknown", "dim")
-    amount = (
-        f"~{fill.percent}% estimate"
-        if fill.basis == "estimate"
-        else f"{fill.percent}% of {(fill.window or 0) // 1000}k"
-    )
-    mark, style = {"ok": ("", "green"), "warning": (" !", "yellow"), "alert": (" !!", "red")}[level]
-    return Styled(amount + mark, style)
+    window = fill.window or 0
+    size = f"{window / 1e6:.2g}M" if window >= 10**6 else f"{window // 1000}k"
+    amount = f"~{fill.percent}% estimate" if fill.basis == "estimate" else f"{fill.percent}% of {size}"
+    return Styled(amount if level == "ok" else f"{amount} ({level})", _LEVEL_STYLES[level])

@@ -48,10 +48,10 @@ def both_transcripts():
 @pytest.mark.parametrize(
     ("tokens", "window", "shown", "level"),
     [
-        (499_000, 1_000_000, "49% of 1000k", "ok"),
-        (500_000, 1_000_000, "50% of 1000k !", "warning"),
-        (700_000, 1_000_000, "70% of 1000k !!", "alert"),
-        (120_000, None, "~60% estimate !", "warning"),
+        (499_000, 1_000_000, "49% of 1M", "ok"),
+        (500_000, 1_000_000, "50% of 1M (warning)", "warning"),
+        (700_000, 1_000_000, "70% of 1M (alert)", "alert"),
+        (120_000, None, "~60% estimate (warning)", "warning"),
         (300_000, None, "~30% estimate", "ok"),
         (0, 1_000_000, "unknown", None),
     ],
@@ -131,7 +131,7 @@ def test_a_failed_resume_starts_fresh_with_the_handoff_and_says_so(claude, hark,
 
     result = hark.attempt("agent", "resume", "builder")
 
-    assert result.status == 0 and "starting fresh" in result.stderr
+    assert result.status == 0 and "starting a fresh" in result.stderr
     _, (program, [prompt], _, name) = launches()
     assert (program, name) == ("claude", "builder")
     assert "fixed in cart.py" in prompt and prompt.endswith(CLOSING)

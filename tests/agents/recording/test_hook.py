@@ -51,7 +51,7 @@ def test_the_whole_story(terminals, hark, shop):
     assert "total is wrong" in terminal.run(CHECK)
     terminal.run("sed -i.old 's/prices.1:./prices/' cart.py")
     assert "ok" in terminal.run(CHECK)
-    terminals.commands()
+    assert len(terminals.commands()) == 3
 
     told = [hook(event) for event in sample("claude-hook-events")[:4]]
     assert DECLARATION in told[-1] and "sed -i.old" in told[-1]

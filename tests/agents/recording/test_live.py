@@ -255,3 +255,10 @@ def test_a_transcript_that_is_no_file_does_not_hang(claude, hark, home):
     os.mkfifo(home / "fifo")
     claude.bash("ls", transcript_path=str(home / "fifo"))
     assert commands(hark) == [("ls", 0, False)]
+
+
+def test_events_wait_in_memory_while_the_database_is_locked(claude, hark, store):
+    with store.transaction():
+        claude.bash("echo first")
+    claude.bash("echo second")
+    assert commands(hark) == [("echo first", 0, False), ("echo second", 0, False)]

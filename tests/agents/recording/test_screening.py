@@ -188,3 +188,18 @@ def test_a_broken_settings_file_stops_recording(claude, paths):
     request = {"provider": "claude", "event": sample("claude-hook-events")[3]}
     assert "error" in claude.agents.handle(request)
     assert b"check.py" not in stored_bytes(paths.data)
+
+
+def test_a_session_that_was_forgotten_whole_is_not_read_again(hark, paths):
+    write_transcript(sample("claude-transcript"))
+    hark("import", "claude")
+    hark("forget", "--session", CLAUDE, "--yes")
+    save_setting(paths, "save_conversations", True)
+    hark("import", "claude")
+    assert hark.json("session", "--all") == hark.json("agent", "last") == []
+
+
+def test_no_output_is_kept_where_only_commands_are_captured(claude, hark, paths):
+    save_setting(paths, "capture", "commands")
+    claude.bash("make", "all that it printed")
+    assert lines(hark) == ["make"] and b"all that it printed" not in stored_bytes(paths.data)

@@ -93,9 +93,9 @@ def test_of_a_long_transcript_the_header_and_the_end_are_read():
 def test_a_refused_call_is_no_command_and_a_failed_edit_no_edit(hark, shop):
     refused = claude_call("1", "Bash", {"command": "rm -rf build"}, "The user refused.", is_error=True)
     failed = claude_call("2", "Edit", {"file_path": f"{shop}/cart.py"}, "String not found.", is_error=True)
-    write_transcript([*refused, *failed, *claude_call("3", "Bash", {"command": "ls"})])
+    write_transcript([*refused, *failed, *claude_call("3", "Bash", {"command": "ls"}, "Timed out.", is_error=True)])
     hark("import", "claude")
-    assert [(c["command"], c["edits"]) for c in hark.json("history")] == [("ls", [])]
+    assert [(c["command"], c["exit"], c["edits"]) for c in hark.json("history")] == [("ls", None, [])]
     assert [entry["failed"] for entry in hark.json("session", CLAUDE)["timeline"] if "failed" in entry] == [True]
 
 
