@@ -25,7 +25,8 @@ __hark_begin() {
   [[ ${__hark_id-} != $$-* ]] || return 0
   __hark_token
   __hark_id=$$-$__hark_text __hark_terminal='' __hark_capture=commands __hark_fifo='' __hark_fd='' __hark_mode=off
-  __hark_number=0 __hark_running=0 __hark_unanswered=0 __hark_launches=0 __hark_launch_after=0 __hark_recorder=''
+  __hark_number=0 __hark_running=0 __hark_launches=0 __hark_launch_after=0 __hark_recorder='' __hark_reply_fd=''
+  __hark_steady='' __hark_ended=0 __hark_flag=''
   __hark_folder='' __hark_moved=0 __hark_linked='' __hark_noticed='' __hark_hint=''
 
   # A new pane inherits HARK_TERMINAL too, so it counts only if it names this very terminal.
@@ -42,6 +43,9 @@ __hark_begin() {
     if [[ $__hark_mode != off && -z $__failed ]] && __hark_wants_relay; then __hark_restart; fi
   fi
   builtin export "HARK_TERMINAL=${__hark_terminal:=$__hark_id}:$__hark_capture:$__hark_tty"
+  __hark_flag=$__hark_run/$__hark_terminal.incognito
+  __hark_marker="\033]6973;${__hark_terminal#*-};%s;$__hark_id:%s\007"
+  [[ $__hark_capture == output ]] || __hark_marker=%.0s
   __hark_read_mode
   builtin export "HARK_MODE=$__hark_mode" "HARK_PROJECT="
   # If this is a nested shell, what is typed at its prompts is no output of the command that started it.
@@ -70,7 +74,7 @@ __hark_read_mode() {
     # The data directory has vanished, but nobody said `hark off`.
     __hark_make_directory && (builtin umask 077 && builtin echo recording >|"$__hark_data/mode")
   fi
-  __hark_read "$__hark_data/mode" && [[ $__hark_text == recording* ]] || return 0
+  [[ -s $__hark_data/mode ]] || return 0
   if [[ ! -O $__hark_data ]]; then
     __hark_notice "its data belongs to another user"
     return 0
@@ -79,9 +83,9 @@ __hark_read_mode() {
   if [[ $__was == incognito && -n $__hark_fifo && ! -p $__hark_fifo ]]; then
     # The flag has vanished with the runtime directory. That must not end the pause.
     __hark_mode=incognito
-    __hark_make_directory && (builtin umask 077 && : >>"$__hark_run/$__hark_terminal.incognito")
-  elif [[ -e $__hark_run/$__hark_terminal.incognito ]]; then
-    __hark_read "$__hark_run/$__hark_terminal.incognito"
+    __hark_make_directory && (builtin umask 077 && : >>"$__hark_flag")
+  elif [[ -e $__hark_flag ]]; then
+    __hark_read "$__hark_flag"
     __hark_text=${__hark_text//[^0-9]/}
     __hark_clock
     if ((${__hark_text:-0} == 0 || __hark_text > ${__hark_now%[.,]*})); then __hark_mode=incognito; fi
@@ -125,8 +129,8 @@ __hark_send() {
 
 # Tells the relay where a command's output starts (s) or ends (e).
 __hark_mark() {
-  [[ $__hark_capture != output ]] ||
-    builtin printf '\033]6973;%s;%s;%s:%s\007' "${__hark_terminal#*-}" "$1" "$__hark_id" "$2" >>/dev/tty
+  # shellcheck disable=SC2059
+  builtin printf "$__hark_marker" "$1" "$2" >>/dev/tty
 }
 
 __hark_is_recorder() {
@@ -155,18 +159,20 @@ __hark_launch() {
     builtin umask 077
     builtin trap '' HUP
     builtin echo >|"$__hark_run/starting"
-    builtin exec "$__hark_python" -E -P -m recorder.daemon "$__hark_data" "$__hark_config" "$__hark_run" \
-      <&"$__hark_fd" >/dev/null 2>&1 &
+    {
+      "$__hark_python" -E -P -m recorder.daemon "$__hark_data" "$__hark_config" "$__hark_run" <&"$__hark_fd" ||
+        builtin echo "trouble 0 its recorder cannot start" >&"$__hark_reply_fd"
+    } >/dev/null 2>&1 &
   )
 }
 
-__hark_watch_recorder() {
-  if ! __hark_recorder_is_up || ((__hark_unanswered > 10)); then __hark_launch; fi
-  if [[ ! -x $__hark_python ]]; then
-    __hark_notice "it has been moved or uninstalled" "open a new terminal"
-  elif ((__hark_launches > 2 && __hark_unanswered > 2)); then
-    __hark_notice "its recorder does not answer"
+# Before a command. If the last one's end is still unread after seconds, the recorder is deaf.
+__hark_wake_recorder() {
+  __hark_clock
+  if __hark_recorder_is_up; then
+    ((${__hark_now%[.,]*} > ${__hark_ended%[.,]*} + 2 && __hark_number > 1)) && __hark_has_unread || return 0
   fi
+  __hark_launch
 }
 
 __hark_show() {
@@ -188,7 +194,7 @@ __hark_take_reply() {
   __hark_receive "$1" || return 1
   local __kind=${__hark_text%% *} __rest=${__hark_text#* }
   local __number=${__rest%% *} __words=${__rest#* }
-  __hark_unanswered=0 __hark_launches=0
+  [[ $__kind == trouble ]] || __hark_launches=0
   case $__kind in
     hint) [[ $__number != "$__hark_running" ]] || __hark_hint=$__words ;;
     trouble) __hark_notice "$__words" ;;
@@ -216,7 +222,8 @@ __hark_guess_project() {
 # At each prompt. $1 is the exit status; the other arguments are further fields of the command's end.
 __hark_finish() {
   __hark_clock
-  local __ended=$__hark_now __wait=''
+  local __wait=''
+  __hark_ended=$__hark_now
   ((__hark_running == 0)) || __hark_mark e "$__hark_running"
   __hark_read_mode
   [[ $__hark_mode == off ]] || __hark_connect
@@ -225,16 +232,24 @@ __hark_finish() {
     # Statuses from 129 up are signals, such as Ctrl-C.
     if [[ $1 != 0 && $1 -le 128 && $__hark_capture$__hark_mode == outputrecording ]]; then __wait=1; fi
     if ((__hark_running)); then
-      __hark_send end "number=$__hark_running" "status=$1" "at=$__ended" "cwd=${PWD-}" "waits=$__wait" "${@:2}"
-      ((++__hark_unanswered))
       __hark_hint=''
+      __hark_send end "number=$__hark_running" "status=$1" "at=$__hark_ended" "cwd=${PWD-}" "waits=$__wait" "${@:2}"
       if [[ -n $__wait ]] && __hark_recorder_is_up; then __hark_take_reply 0.025; fi
       [[ -z $__hark_hint ]] || __hark_show "$__hark_hint" fit
     fi
-    [[ $__hark_mode == off ]] || __hark_watch_recorder
+    if [[ $__hark_mode != off ]] && ! __hark_recorder_is_up; then __hark_replace_recorder; fi
   fi
   __hark_running=0 HARK_MODE=$__hark_mode
   __hark_guess_project
+}
+
+__hark_replace_recorder() {
+  if [[ ! -x $__hark_python || ! -d $__hark_scripts ]]; then
+    __hark_notice "it has been moved or uninstalled" "open a new terminal"
+    return
+  fi
+  __hark_launch
+  ((__hark_launches < 4)) || __hark_notice "its recorder does not answer"
 }
 
 # Whether the line may both set a secret and print it, so that the variables must be sent again when it ends.
@@ -242,10 +257,6 @@ __hark_may_set_variables() {
   [[ $1 == *[\;\&$'\n']* ]] || return 1
   [[ $1 == *=* || $1 == *read* || $1 == *source* || $1 == *eval* || " $1" == *[[:space:]\;\&]'. '* ]]
 }
-
-# Every name that the recorder would treat as a secret's has one of these in it.
-__hark_secret_words='pass|pw|psw|secr|secert|token|key|auth|cred|psk|jwt|bearer|cookie|sess|salt|pepper|mnemonic|seed'
-__hark_secret_words+='|otp|hmac|signature|pin|pat|webhook|licen|code'
 
 # For a prompt: prints a sign for the mode, then the project.
 hark_segment() {

@@ -18,7 +18,7 @@ __hark_peek_typed() {
   # Where prompt code reads other shells' lines in, the count means something only if it was taken after that.
   if ((__hark_has_arrays)) || [[ ${PROMPT_COMMAND-} != *history\ -[nr]* ]]; then
     if ((__number == __hark_newest + 1 && __hark_running == 0)); then return 0; fi
-    if ((__number == __hark_told / 2 + 1 && __hark_told > 1)); then return 0; fi
+    if ((__number == __hark_told / 4 + 1 && __hark_told > 3)); then return 0; fi
   fi
   # `history -p` takes the current line off the list, if it was put there whole. This is the subshell's copy.
   builtin unset HISTFILE
@@ -33,12 +33,12 @@ __hark_peek_typed() {
 __hark_settle_history() {
   local __number __entry __line_number=$__hark_line_number
   __hark_peek
-  if ((${#FUNCNAME[@]} == 3)); then __line_number=${BASH_LINENO[-1]}; fi
+  if [[ ${FUNCNAME[-1]} == __hark_prompt ]]; then __line_number=${BASH_LINENO[-1]}; fi
   if [[ -n $__hark_lifted ]]; then
     __hark_apply HISTCONTROL "${HISTCONTROL-}"
     __hark_apply HISTIGNORE "${HISTIGNORE-}"
     # bash compares only the first line of a longer command, which therefore never counts as a repeat.
-    if ((__line_number <= __hark_line_number + 1 && (__number == __hark_newest + 1 || __number == __hark_told / 2))); then
+    if ((__line_number <= __hark_line_number + 1 && (__number == __hark_newest + 1 || __number == __hark_told / 4))); then
       __hark_drop_repeat
     fi
   fi

@@ -3,30 +3,47 @@
 #
 # Standard output is closed to the hook's commands, which keeps them from bash-preexec's DEBUG trap.
 
-# Goes in front of the user's PROMPT_COMMAND. Its second line puts $?, $_ and PIPESTATUS back. A failure on the left
-# of && trips neither `set -e` nor an ERR trap, and a definition is the one command that leaves PIPESTATUS alone.
-__hark_first='{ __hark_prompt "$_"; } >/dev/null 2>&1
-{ __hark_status "${__hark_word-}" && __hark_nothing() { :; }; } >/dev/null 2>&1'
+# Goes in front of the user's PROMPT_COMMAND.
+__hark_first='{ __hark_prompt "$_"; } &>/dev/null'
+
+# Follows it, and puts $?, $_ and PIPESTATUS back. A failure on the left of && trips neither `set -e` nor an ERR trap,
+# and a definition is the one command that leaves PIPESTATUS alone.
+__hark_restore='
+{ __hark_status "${__hark_word-}" && __hark_nothing() { :; }; } &>/dev/null
+'
 
 # The last element of PROMPT_COMMAND, from bash 5.1. It runs the hook if something has overwritten the first.
 # Otherwise its redirection fails, and so no DEBUG trap takes it for the user's next command.
-__hark_last='! { __hark_prompt "$_"; } >/dev/null 2>&1 <"${__hark_if_due[__hark_newest = HISTCMD - 1, __hark_due > 0]-}"'
+__hark_last='! { __hark_prompt "$_"; } &>/dev/null <"${__hark_if_due[__hark_newest = HISTCMD - 1, __hark_due > 0]-}"'
 
 # Goes at the end of PS0, and expands to nothing. A DEBUG trap would miss subshells and slow every loop.
-__hark_before='${__hark_none[__hark_told = $({ __hark_start "$?" \#; } 3>&1 >/dev/null 2>&1) + 0]-}'
+__hark_before='${__hark_none[__hark_told = $({ __hark_start "$?" \#; } 3>&1 &>/dev/null) + 0]-}'
 __hark_before+='${__hark_none[__hark_running = __hark_number = \#, ++__hark_due]-}'
 
+# What must be as it was at the last prompt for the short way, which is there for the reason given at __hark_start.
 __hark_prompt() {
-  __hark_statuses=("$?" "${PIPESTATUS[@]}") __hark_word=$1 __hark_flags=${-//[^ak]/}
-  builtin set +a +k
-  __hark_after_command || builtin true
-  [[ -z $__hark_flags ]] || builtin set "-$__hark_flags"
+  __hark_statuses=("$?" "${PIPESTATUS[@]}") __hark_word=$1 __hark_ended=${EPOCHREALTIME-0}
+  # shellcheck disable=SC2059
+  if [[ $__hark_steady == "${__hark_statuses[*]}$((__hark_told & 3))${PWD-}${!-}$-${PS0-}${PROMPT_COMMAND[*]-}" &&
+    $__hark_told != 0 && $BASHOPTS == *promptvars* && -s $__hark_data/mode && ! -e $__hark_flag &&
+    /dev/fd/$__hark_fd -ef $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
+    ! builtin read -r -t 0 -u "$__hark_reply_fd"; then
+    builtin printf "$__hark_marker" e "$__hark_running" >>/dev/tty &&
+      builtin printf '\0%s' 'hark1 end' "number=$__hark_running" 'status=0' "at=$__hark_ended" "cwd=$PWD" . '' >&"$__hark_fd"
+    [[ $__hark_lifted${HISTCONTROL-}${HISTIGNORE-} != *[d\&b]* ]] || __hark_settle_history
+    __hark_running=0 __hark_due=0 __hark_told=0
+  else
+    __hark_flags=${-//[^ak]/}
+    builtin set +a +k
+    __hark_end || builtin true
+    [[ -z $__hark_flags ]] || builtin set "-$__hark_flags"
+  fi
 }
 
-__hark_after_command() {
-  local IFS=$' \t\n' __fields=() __wanted=()
+__hark_end() {
+  local IFS=$' \t\n' __fields=() __jobs='\j'
   if ((__hark_running)); then
-    ((__hark_told % 2 == 0)) || __hark_list_variables
+    ((__hark_told & 2)) && __hark_send_variables -p
     __hark_list_jobs
   elif ((__hark_is_late)); then
     __hark_start_late
@@ -35,7 +52,13 @@ __hark_after_command() {
   __hark_settle_history
   __hark_install
   __hark_prepare_statuses
-  __hark_due=0 __hark_told=0
+  __hark_release_trap
+  __hark_due=0 __hark_told=0 __hark_steady=''
+  # The short way sends only the exported variables, so the recorder must have the others as they now stand.
+  if [[ $__hark_mode$__hark_has_arrays$__hark_is_late${__jobs@P}$__hark_flags == recording100 && $- != *[eu]* &&
+    ${#__hark_statuses[@]} == 2 && -o history ]] && __hark_recorder_is_up && __hark_send_variables -p; then
+    __hark_steady="0 00${PWD-}${!-}$-${PS0-}${PROMPT_COMMAND[*]}"
+  fi
 }
 
 __hark_exit() {
@@ -60,20 +83,24 @@ __hark_prepare_statuses() {
 # Each call mends what a later line of the start-up file, or another tool, has overwritten.
 __hark_install() {
   local __index
-  if [[ ${PROMPT_COMMAND-} != "$__hark_first"* ]]; then
+  if [[ ${PROMPT_COMMAND-} != "$__hark_first" && ${PROMPT_COMMAND-} != "$__hark_first$__hark_restore"* ]]; then
     for __index in "${!PROMPT_COMMAND[@]}"; do
-      [[ ${PROMPT_COMMAND[__index]} != *"$__hark_first"* ]] || __hark_replace_first "$__index"
+      [[ ${PROMPT_COMMAND[__index]} != *"$__hark_first"* || ${PROMPT_COMMAND[__index]} == "$__hark_last" ]] ||
+        __hark_replace_first "$__index"
     done
-    PROMPT_COMMAND=$__hark_first${PROMPT_COMMAND:+$'\n'$PROMPT_COMMAND}
+    PROMPT_COMMAND=$__hark_first${PROMPT_COMMAND:+$__hark_restore$PROMPT_COMMAND}
   fi
   __hark_install_last
   __hark_install_before
 }
 
 __hark_replace_first() {
-  local __code=${PROMPT_COMMAND[$1]/"$__hark_first"$'\n'/}
+  local __code=${PROMPT_COMMAND[$1]/"$__hark_first$__hark_restore"/}
+  __code=${__code#"$__hark_first"[;$'\n']}
+  [[ $__code != "$__hark_first" ]] || __code=''
   __code=${__code/"$__hark_first"/:}
-  if (($1)); then PROMPT_COMMAND[$1]=$__code; else PROMPT_COMMAND[0]=$__code; fi
+  # shellcheck disable=SC2178
+  if (($1)); then PROMPT_COMMAND[$1]=$__code; else PROMPT_COMMAND=$__code; fi
 }
 
 __hark_install_last() {
@@ -108,6 +135,12 @@ __hark_ask_for_repair() {
   fi
 }
 
+__hark_release_trap() {
+  ((__hark_has_trap && __hark_has_arrays)) || return 0
+  __hark_has_trap=0
+  if ! __hark_collect builtin trap -p URG || [[ $__hark_text == *__hark_install* ]]; then builtin trap - URG; fi
+}
+
 __hark_load() {
   local __hark_loading=1 IFS=$' \t\n' __name='\l'
   __hark_locate || return
@@ -120,7 +153,7 @@ __hark_load() {
   [[ /dev/fd/0 -ef $__hark_tty ]] || __hark_tty=''
   if [[ ${__hark_id-} != $$-* ]]; then
     __hark_none=() __hark_if_due=([1]=/dev/null) __hark_told=0 __hark_newest=-1 __hark_line_number=0 __hark_lifted=''
-    __hark_scratch='' __hark_has_trap=0 __hark_late_number=0
+    __hark_scratch='' __hark_has_trap=0 __hark_late_number=0 __hark_is_late=0
   fi
   __hark_begin
   __hark_has_arrays=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) __hark_due=1
@@ -128,6 +161,6 @@ __hark_load() {
   __hark_install_last
   __hark_install_before
   # SIGURG is one that nothing else uses, and that is ignored where there is no trap.
-  builtin trap '{ __hark_install || builtin true; } >/dev/null 2>&1' URG
+  builtin trap '{ __hark_install || builtin true; } &>/dev/null' URG
   __hark_has_trap=1
 }

@@ -20,15 +20,16 @@ __hark_token() {
 # Holding both ends, and without blocking, the shell neither hangs on a full FIFO nor dies of a missing reader.
 __hark_open() {
   local __base=$__hark_run/$__hark_id __old
-  for __old in "$__hark_fd" "$__hark_scratch"; do
+  for __old in "$__hark_fd" "$__hark_scratch" "$__hark_reply_fd"; do
     [[ -z $__old || ! -p /dev/fd/$__old ]] || exec {__old}>&-
   done
-  __hark_fd='' __hark_scratch=''
-  [[ -p $__hark_fifo && -p $__base.scratch ]] || __hark_tool mkfifo -- "$__base".{scratch,replies} "$__hark_fifo"
-  [[ -p $__hark_fifo && -p $__base.scratch ]] || return 1
+  __hark_fd='' __hark_scratch='' __hark_reply_fd=''
+  [[ -p $__hark_fifo && -p $__base.scratch && -p $__base.replies ]] || __hark_tool mkfifo -- "$__base".{scratch,replies} "$__hark_fifo"
+  [[ -p $__hark_fifo && -p $__base.scratch && -p $__base.replies ]] || return 1
   local __events __scratch
   # shellcheck disable=SC2094,SC2261
   __hark_keep __events "$__hark_fifo" 0<>"$__hark_fifo" 0</dev/null &&
+    __hark_keep __hark_reply_fd "$__base.replies" 0<>"$__base.replies" 0</dev/null &&
     __hark_keep __scratch "$__base.scratch" 0<>"$__base.scratch" 0</dev/null || return 1
   # bash cannot set the flag itself. GNU dd does it in a millisecond.
   {
@@ -53,11 +54,14 @@ __hark_write() {
   builtin printf '%s\0' "$@" >&"$__hark_fd"
 }
 
+# With a time of 0, read only says whether something is there.
+__hark_has_unread() {
+  builtin read -r -t 0 -u "$__hark_fd"
+}
+
 __hark_receive() {
-  local __replies=$__hark_run/$__hark_id.replies
-  [[ -p $__replies ]] || return 1
-  # With a time of 0, read only says whether something is there.
-  { { [[ $1 != 0 ]] || builtin read -r -t 0; } && IFS='' builtin read -r -t 0.025 __hark_text; } 0<>"$__replies"
+  [[ $1 != 0 ]] || builtin read -r -t 0 -u "$__hark_reply_fd" || return
+  IFS='' builtin read -r -t 0.025 -u "$__hark_reply_fd" __hark_text
 }
 
 # Puts a builtin's output in __hark_text. $(...) would cost a process, and a here-string makes a file.
@@ -94,7 +98,7 @@ __hark_restart() {
     "$__program" "${__words[@]}" 7< <(((${#__environment[@]} == 0)) || builtin printf '%s\0' "${__environment[@]}") 2>&1
 }
 
-# Adds to __fields what the line refers to: aliases, functions and variables, and what those refer to in turn.
+# Adds to __fields the aliases and functions that the line refers to, and what those refer to in turn.
 __hark_describe() {
   local -A __seen=()
   local __text=$1 __name __names
@@ -102,8 +106,6 @@ __hark_describe() {
     # Splitting takes linear time; replacing the punctuation would not.
     # shellcheck disable=SC2206
     IFS=$' \t\n;&|()<>`"\'\\${}=' __names=($__text)
-    # shellcheck disable=SC2206
-    IFS+='/:.,[]#%@*?!+-' __names+=($__text)
     IFS=$' \t\n' __text=''
     for __name in "${__names[@]}"; do
       [[ -n $__name && -z ${__seen[$__name]-} ]] || continue
@@ -116,23 +118,16 @@ __hark_describe() {
         # Version managers have functions of many pages. Following all that they call would slow the prompt.
         ((${#__hark_text} > 4000)) || __text+=" $__hark_text"
       fi
-      [[ $__name == [0-9]* || $__name == *[^a-zA-Z0-9_]* ]] || __wanted+=("$__name")
     done
   done
 }
 
-__hark_list_variables() {
-  local __name __value
-  __hark_collect builtin compgen -v || return
-  for __name in $__hark_text; do
-    [[ ${__name,,} != *@($__hark_secret_words)* ]] || __wanted+=("$__name")
-  done
-  for __name in HOME PATH OLDPWD CDPATH HISTFILE "${__wanted[@]}"; do
-    [[ $__name != __* && $__name != *RANDOM && -v $__name ]] || continue
-    __value=${!__name}
-    __fields+=("variable=$__name=${__value:0:16384}")
-  done
-  __fields+=('variables=sent')
+# As an event of their own, since no builtin can put them in a variable. $1 is -p for all, -px for the exported.
+__hark_send_variables() {
+  __hark_is_connected || return
+  {
+    builtin printf '\0hark1 variables\0scope=%s\0declared=' "$1" && builtin declare "$1" && builtin printf '\0.\0'
+  } >&"$__hark_fd"
 }
 
 __hark_list_jobs() {
@@ -142,36 +137,71 @@ __hark_list_jobs() {
   __fields+=("newest_job=${!-}" "jobs=$__hark_text")
 }
 
-# In PS0's subshell, with the last status and the command's number. On descriptor 3 it tells the shell twice the
-# line's number in the history, plus one if the variables are to be sent again.
+# In PS0's subshell, with the last status and the command's number. On descriptor 3 it tells the shell four times
+# the line's number in the history, plus 1 if it took the long way, plus 2 if the variables are to be sent again.
+#
+# After a fork each statement costs some 40 microseconds. So a plain line, with all else as it was at the last prompt,
+# is sent at once.
 __hark_start() {
+  # shellcheck disable=SC2059
+  if [[ -n $__hark_steady && $__hark_running == 0 && -s $__hark_data/mode && ! -e $__hark_flag &&
+    -e /proc/$__hark_recorder/exe ]] && ! builtin read -r -t 0 -u "$__hark_fd" && __hark_is_plain; then
+    {
+      builtin printf '\0hark1 variables\0scope=-px\0declared=' && builtin declare -px &&
+        builtin printf '\0%s' . 'hark1 start' "number=$2" "at=$EPOCHREALTIME" "cwd=$PWD" "line=$__entry" . ''
+    } >&"$__hark_fd"
+    builtin printf "$__hark_marker" s "$2" >>/dev/tty
+    builtin echo $((__hark_newest * 4 + 4)) >&3
+  else
+    __hark_start_fully "$@"
+  fi
+}
+
+# Whether the line is new in the history, cannot set a variable, and names no alias or function.
+__hark_is_plain() {
+  { HISTTIMEFORMAT='' builtin history 1 && builtin printf '\0'; } >&"$__hark_scratch"
+  IFS='' builtin read -r -d '' -u "$__hark_scratch" __entry
+  __entry=${__entry#*"$((__hark_newest + 1))  "} IFS=$' \t\n|'
+  [[ $__entry == [a-z./]*$'\n' && $__entry != *[=\$\`\(\;\&\'\\*?[]* ]] || return
+  __entry=${__entry%?}
+  for __name in ${__entry//\"/ }; do
+    [[ -z ${BASH_ALIASES[${__name:-|}]-} && $__hark_setters != *" $__name "* ]] && ! builtin declare -F -- "$__name" || return
+  done
+}
+
+__hark_setters=' . source eval read mapfile readarray printf getopts for select unset fc '
+
+__hark_start_fully() {
   builtin set +e +k +u -f
   builtin trap - DEBUG ERR RETURN
   builtin shopt -u nocasematch
-  local IFS=$' \t\n' __fields=() __wanted=() __number=0 __entry='' __told=0
+  local IFS=$' \t\n' __fields=() __number=0 __entry='' __told=1
   __hark_clock
   if ((__hark_running)); then # Pasted lines run without a prompt between them.
     __hark_mark e "$__hark_running"
     __hark_list_jobs
+    __hark_send_variables -p
     __hark_send end "number=$__hark_running" "status=$1" "at=$__hark_now" "cwd=$PWD" "${__fields[@]}"
-    __fields=()
+    __fields=() __hark_ended=$__hark_now
   fi
   __hark_ask_for_repair
   __hark_read_mode
-  [[ $__hark_mode != off ]] || return
-  if ! __hark_is_connected; then
+  if [[ $__hark_mode == off ]]; then
+    builtin echo 1 >&3
+    return
+  elif __hark_is_connected; then
+    __hark_wake_recorder 3>&-
+  else
     # What this subshell opens closes with it, so a launcher must hold the FIFO.
-    __hark_connect && __hark_launch 3>&- || return
-  elif ! __hark_recorder_is_up; then
-    __hark_launch 3>&-
+    __hark_connect && __hark_launch 3>&-
   fi
-  if __hark_peek_typed; then __told=$((__number * 2)); else __entry=''; fi
+  if __hark_peek_typed; then __told=$((__number * 4 + 1)); else __entry=''; fi
   if [[ $__hark_mode == incognito ]]; then
     __fields=('incognito=1') __entry=''
   elif [[ $__entry == [^\ ]* ]]; then
     __hark_describe "$__entry"
-    if __hark_may_set_variables "$__entry ${__fields[*]}"; then ((++__told)); fi
-    __hark_list_variables
+    if __hark_may_set_variables "$__entry ${__fields[*]}"; then ((__told += 2)); fi
+    __hark_send_variables -p
     __fields+=("line=$__entry")
   fi
   ((__hark_number)) || __fields+=('first=1')
@@ -186,7 +216,7 @@ __hark_start() {
 # At the prompt, for a command that PS0 could not announce.
 __hark_start_late() {
   local __count='\#'
-  ((__hark_late_number && ${__count@P} > __hark_late_number)) && (__hark_start 0 "${__count@P}" 3>&1) &&
+  ((__hark_late_number && ${__count@P} > __hark_late_number)) && (__hark_start_fully 0 "${__count@P}" 3>&1) &&
     __hark_running=${__count@P}
   __hark_late_number=${__count@P}
 }

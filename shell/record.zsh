@@ -6,7 +6,7 @@ __hark_read() {
 }
 
 __hark_clock() {
-  builtin printf -v __hark_now %d.%09d $epochtime
+  __hark_now=$EPOCHREALTIME
 }
 
 __hark_token() {
@@ -30,6 +30,10 @@ __hark_open() {
 
 __hark_write() {
   builtin syswrite -o $__hark_fd -- "${(pj:\0:)${(@)@//$'\0'/}}"$'\0'
+}
+
+__hark_has_unread() {
+  builtin zselect -t 0 -a __hark_ready -r $__hark_fd
 }
 
 __hark_receive() {
@@ -86,19 +90,31 @@ __hark_describe() {
         # Version managers have functions of many pages. Following all that they call would slow the prompt.
         (( $#__body > 4000 )) || __text+=" $__body"
       fi
-      [[ $__name != [[:alpha:]_][[:alnum:]_]# || ${(tP)__name} != (scalar|array)* ]] || __wanted+=($__name)
+      [[ $__name != [[:alpha:]_][[:alnum:]_]# || $__name == (__*|*RANDOM) || ${(tP)__name} != (scalar|array)* ]] ||
+        __fields+=("variable=$__name=${${(P)__name}[1,16384]}")
     done
   done
 }
 
-__hark_list_variables() {
+# Every name that the recorder would treat as a secret's has one of these in it.
+__hark_secret_words='pass|pw|psw|secr|secert|token|key|auth|cred|psk|jwt|bearer|cookie|sess|salt|pepper|mnemonic|seed'
+__hark_secret_words+='|otp|hmac|signature|pin|pat|webhook|licen|code'
+
+# Keeps __hark_variables, which (e) expands to the fields. Matching names is slow, so only new ones are looked at.
+__hark_find_variables() {
   builtin setopt local_options extended_glob
+  local -a __names=(${(k)parameters})
   local __name
-  __wanted+=(HOME PATH OLDPWD CDPATH HISTFILE ${(k)parameters[(I)(#i)*(${~__hark_secret_words})*~_*~powerlevel9k*]})
-  for __name in ${(u)__wanted}; do
-    [[ ${(tP)__name} != (scalar|array)* || $__name == __* ]] || __fields+=("variable=$__name=${${(P)__name}[1,16384]}")
+  for __name in ${(M)${(@)${__names:|__hark_names}:#(_*|POWERLEVEL9K_*)}:#(#i)*(${~__hark_secret_words})*}; do
+    [[ $__name != [[:alnum:]_]## || ${(tP)__name} != (scalar|array)*~*special* ]] ||
+      __hark_variables+=("variable=$__name=\${\${$__name}[1,16384]}")
   done
-  __fields+=(variables=sent)
+  __hark_names=($__names) __hark_variables=(${(u)__hark_variables})
+}
+
+__hark_list_variables() {
+  __hark_find_variables
+  __fields+=("${(@e)__hark_variables}")
 }
 
 __hark_list_jobs() {
@@ -110,48 +126,77 @@ __hark_addhistory() {
   __hark_typed=${1%$'\n'}
 }
 
+# Each statement here costs the prompt some 20 microseconds. So a plain line, with all else as it was at the last
+# prompt, is sent at once; any other takes the long way.
 __hark_preexec() {
-  local __line=${__hark_typed:-${1:-$3}}
-  local -a __fields __wanted
-  __hark_typed= __hark_running=$((++__hark_number)) __hark_again=
-  {
-    __hark_install
-    __hark_read_mode
-    [[ $__hark_mode != off ]] && __hark_connect || return 0
-    __hark_recorder_is_up || __hark_launch
-    if [[ $__hark_mode == incognito ]]; then
-      __fields=(incognito=1)
-    elif [[ $__line != ' '* && $aliases[${__line%% *}] != ' '* ]]; then
-      __hark_describe $__line
-      __hark_list_variables
-      __fields+=("line=$__line")
-      if __hark_may_set_variables "$__line ${(M)__fields:#function=*}"; then __hark_again=1; fi
-    fi
-    local __is_told=${(M)__fields[-1]#line=}
-    (( __hark_number > 1 )) || __fields+=(first=1)
-    __hark_list_jobs
-    __hark_clock
-    __hark_send start number=$__hark_running at=$__hark_now "cwd=$PWD" "${__fields[@]}"
-    [[ -z $__is_told ]] || __hark_mark s $__hark_running
-  } 2>/dev/null
+  __hark_line=${__hark_typed:-${1:-$3}} __hark_typed= __hark_running=$((++__hark_number)) __hark_again=
+  if [[ $__hark_steady$__hark_variable_count == $PWD:$!:$#jobstates:$precmd_functions[1]$#parameters && $__hark_line == $3 &&
+    $3 != *[\$\`\;\&$'\0']* && -z ${${=3//[\|\(\)\"\'\\]/ }:*__hark_functions} && $#functions == $#__hark_functions &&
+    -s $__hark_data/mode && ! -e $__hark_flag && -e /proc/$__hark_recorder/exe ]] &&
+    ! builtin zselect -t 0 -a __hark_ready -r $__hark_fd; then
+    __hark_event=('' 'hark1 start' number=$__hark_running at=$EPOCHREALTIME cwd=$PWD line=$3 "${(@e)__hark_variables}" . '')
+    builtin syswrite -o $__hark_fd "${(pj:\0:)__hark_event}"
+    builtin printf $__hark_marker s $__hark_running >>/dev/tty
+  else
+    __hark_start
+  fi 2>/dev/null
   return 0
 }
 
 __hark_precmd() {
-  local __status=$?
-  local -a __fields __wanted
-  {
-    if (( __hark_running )); then
-      [[ -z $__hark_again ]] || __hark_list_variables
-      __hark_list_jobs
-      # zsh has printed this mark already, so the recorder must take it off the output.
-      __fields+=("mark=${(%)${PROMPT_EOL_MARK-%#}}")
-    fi
-    __hark_typed=
-    __hark_finish $__status "${__fields[@]}"
-    __hark_install
-  } 2>/dev/null
+  __hark_status=$? __hark_ended=$EPOCHREALTIME __hark_typed=
+  if [[ $__hark_status$__hark_again$__hark_steady == 0$PWD:$!:$#jobstates:$precmd_functions[1] && $__hark_running != 0 &&
+    $preexec_functions[-1] == __hark_preexec && -s $__hark_data/mode && ! -e $__hark_flag &&
+    /dev/fd/$__hark_fd -ef $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
+    ! builtin zselect -t 0 -a __hark_ready -r $__hark_reply_fd; then
+    builtin printf $__hark_marker e $__hark_running >>/dev/tty
+    __hark_event=('' 'hark1 end' number=$__hark_running status=0 at=$__hark_ended cwd=$PWD $__hark_end_mark . '')
+    builtin syswrite -o $__hark_fd "${(pj:\0:)__hark_event}"
+    __hark_running=0
+  else
+    __hark_end
+  fi 2>/dev/null
   return 0
+}
+
+__hark_start() {
+  local -a __fields
+  local __is_told
+  __hark_install
+  __hark_read_mode
+  [[ $__hark_mode != off ]] && __hark_connect || return
+  __hark_wake_recorder
+  if [[ $__hark_mode == incognito ]]; then
+    __fields=(incognito=1)
+  elif [[ $__hark_line != ' '* && $aliases[${__hark_line%% *}] != ' '* ]]; then
+    __hark_describe $__hark_line
+    __hark_again=long
+    if __hark_may_set_variables "$__hark_line ${(M)__fields:#function=*}"; then __hark_again=variables; fi
+    __hark_list_variables
+    __fields+=("line=$__hark_line") __is_told=1
+  fi
+  __hark_line= __hark_again=${__hark_again:-long}
+  (( __hark_number > 1 )) || __fields+=(first=1)
+  __hark_list_jobs
+  __hark_send start number=$__hark_running at=$EPOCHREALTIME "cwd=$PWD" "${__fields[@]}"
+  [[ -z $__is_told ]] || __hark_mark s $__hark_running
+}
+
+__hark_end() {
+  # zsh has printed this mark already, so the recorder must take it off the output.
+  __hark_end_mark=mark=${(%)${PROMPT_EOL_MARK-%#}}
+  local -a __fields=($__hark_end_mark)
+  [[ $__hark_again != variables ]] || __hark_list_variables
+  __hark_list_jobs
+  __hark_finish $__hark_status "${__fields[@]}"
+  __hark_install
+  __hark_steady= __hark_again=
+  if [[ $__hark_mode == recording && $#jobstates == 0 ]] && __hark_is_connected; then
+    __hark_steady=$PWD:$!:0:__hark_precmd
+    __hark_functions=(${(k)functions})
+    __hark_find_variables
+    __hark_variable_count=$(($#parameters - 1)) # Less this function's local.
+  fi
 }
 
 # First after a command and last before it, so that what other hooks print is not taken for its output.
@@ -180,9 +225,13 @@ prompt_hark() {
 __hark_load() {
   local __hark_loading=1
   {
-    builtin zmodload -F zsh/system b:sysopen b:sysread b:syswrite && builtin zmodload -F zsh/datetime p:epochtime &&
-      __hark_locate || return
+    builtin zmodload -F zsh/system b:sysopen b:sysread b:syswrite && builtin zmodload zsh/zselect &&
+      builtin zmodload -F zsh/datetime p:EPOCHREALTIME && __hark_locate || return
     __hark_shell=zsh __hark_tty=$TTY __hark_received=
+    __hark_names=() __hark_functions=() __hark_ready=() __hark_event=()
+    __hark_line= __hark_status= __hark_typed= __hark_again= __hark_variable_count=
+    __hark_variables=(variables=all 'variable=HOME=$HOME' 'variable=PATH=$PATH' 'variable=OLDPWD=$OLDPWD')
+    __hark_variables+=('variable=CDPATH=$CDPATH' 'variable=HISTFILE=$HISTFILE')
     __hark_begin
     __hark_install
     # Once more at the first prompt, in case the rest of the start-up file sets all three lists anew.

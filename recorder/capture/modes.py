@@ -14,7 +14,7 @@ from recorder.capture.pauses import note_change, read_pauses
 from recorder.capture.processes import ancestors, is_alive
 from recorder.capture.runtime import IDENTITY, connected_shells, own_directory, pid_of, run_directory
 from recorder.errors import HarkError
-from recorder.files import write_private
+from recorder.files import open_private, write_private
 from recorder.paths import Paths
 
 Mode = Literal["off", "recording", "incognito"]
@@ -32,36 +32,35 @@ class TerminalState(NamedTuple):
 
 
 def is_recording(paths: Paths) -> bool:
+    """The file is empty while recording is off, which a hook can tell without reading it."""
     try:
-        return (paths.data / "mode").read_bytes().strip() == b"recording"
+        return (paths.data / "mode").stat().st_size > 0
     except OSError:
         return False
 
 
 def set_recording(paths: Paths, on: bool) -> None:
-    own_directory(paths.data)
-    file = paths.data / "mode"
+    file = own_directory(paths.data) / "mode"
     if on:
         write_private(file, "recording\n")
-        note_change(paths, "on")
-        return
-    if file.exists():
-        with file.open("r+") as old:  # In place, which works on a full disk too.
-            old.write("off\n")
-            old.truncate()
     else:
-        write_private(file, "off\n")
-    note_change(paths, "off")
+        os.close(open_private(file, os.O_WRONLY | os.O_TRUNC))  # Works on a full disk too.
+    note_change(paths, "on" if on else "off")
 
 
 def current_mode(paths: Paths) -> Mode:
     if not is_recording(paths):
         return "off"
+    return "incognito" if is_incognito(paths) else "recording"
+
+
+def is_incognito(paths: Paths) -> bool:
+    """Whether this process's terminal is, even while recording is off."""
     run = run_directory(paths)
     terminals = {_inherited_terminal()[0]}
     if any(run.glob("*.incognito")) and (terminal := current_terminal(paths)):
         terminals.add(terminal.id)
-    return "incognito" if any(t and incognito_until(run, t) is not None for t in terminals) else "recording"
+    return any(t and incognito_until(run, t) is not None for t in terminals)
 
 
 def incognito_until(run: Path, terminal: str) -> int | None:
@@ -129,7 +128,7 @@ def current_terminal(paths: Paths) -> TerminalState | None:
 
 
 def update_terminal(
-    paths: Paths, *, linked_project: str | None | Unchanged = False, task: str | None | Unchanged = False
+    paths: Paths, *, linked_project: str | Unchanged | None = False, task: str | Unchanged | None = False
 ) -> None:
     """Set, or with None clear, the ids that this terminal's later commands get. Raises HarkError outside one."""
     terminal = _required_terminal(paths)

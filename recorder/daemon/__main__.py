@@ -10,7 +10,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from recorder.capture.runtime import run_directory
+from recorder.capture.runtime import connected_shells, run_directory
 from recorder.daemon.claim import claim
 from recorder.paths import Paths
 from recorder.store.diagnostics import log_event
@@ -28,6 +28,10 @@ def main() -> None:
     except Exception as error:
         if paths.data.is_dir():
             log_event(paths, "the recorder failed", error)
+        for shell in connected_shells(run):
+            with suppress(OSError):
+                replies = os.open(shell.file(run, "replies"), os.O_WRONLY | os.O_NONBLOCK)
+                os.write(replies, b"trouble 0 its recorder cannot start\n")
     os._exit(0)  # An extraction's thread must not keep the process.
 
 

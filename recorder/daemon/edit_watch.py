@@ -73,7 +73,14 @@ class EditWatch:
         if len(self._worktrees) >= _MOST_WORKTREES:
             del self._worktrees[min(self._worktrees, key=lambda other: self._worktrees[other].looked_at)]
         looked_at = since or clock.now()
-        tracker = EditTracker(root, diffs=policy.settings.diffs, is_private=policy.gate.excludes_path)
+        gate = policy.gate
+        tracker = EditTracker(
+            root,
+            diffs=policy.settings.diffs,
+            is_private=gate.excludes_path,
+            mask=lambda text: gate.text(text).value,
+            since=since,
+        )
         self._worktrees[root] = _Worktree(tracker, looked_at, has_gap=since is None)
 
     def forget(self, root: str) -> None:
@@ -117,7 +124,9 @@ class EditWatch:
         worktree.has_gap |= private_since != FOREVER
         for changed_at, change in changes:
             doubt = 2 * clock.SECOND if changed_at % clock.SECOND == 0 else _TICK_MS
-            if changed_at + doubt < private_since and len(worktree.pending) < _MOST_PENDING:
+            if changed_at + doubt >= private_since:
+                worktree.tracker.withhold([change])
+            elif len(worktree.pending) < _MOST_PENDING:
                 worktree.pending.append((changed_at, change))
 
     def _private_since(self, root: str, looked_at: int, folders: dict[str, str]) -> int:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import LiteralString
+from typing import TYPE_CHECKING, LiteralString
 
 from recorder.daemon.backlog import Backlog, Desk
 from recorder.daemon.edit_watch import EditWatch
@@ -24,6 +24,9 @@ from recorder.store.history import commands_by_id, delete_commands, read_output
 from recorder.store.projects import Projects
 from recorder.store.sessions import find_session, save_session
 
+if TYPE_CHECKING:
+    from recorder.agents.live import LiveAgents
+
 MOST_WAITING_BYTES = 24 << 20
 """Of raw output in the queue. Beyond it, a command that has ended keeps only the end of its output."""
 
@@ -36,15 +39,21 @@ class Keeper:
         self.backlog = Backlog(paths)
         self.edits = EditWatch(paths, catch_up)
         self.upkeep = Upkeep(paths, self.backlog)
+        self.agents: LiveAgents | None = None
+        """Made at the first agent's event."""
         self._wake = wake
         self._projects = Projects(paths, writable=True)
-        self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._jobs: queue.Queue[Callable[[], object]] = queue.Queue()
         self._waiting: set[Run] = set()
         threading.Thread(target=self._work, name="keeper", daemon=True).start()
 
     @property
     def trouble(self) -> str | None:
         return self.backlog.trouble
+
+    @property
+    def is_busy(self) -> bool:
+        return self._jobs.unfinished_tasks > 0
 
     def post(self, job: Callable[[], object]) -> None:
         self._jobs.put(job)
@@ -72,18 +81,26 @@ class Keeper:
     def sweep(self) -> None:
         self.post(self.edits.sweep)
 
+    def close_store(self) -> None:
+        """In the keeper's thread."""
+        self.backlog.close()
+        if self.agents:
+            self.agents.reload()
+
     def _work(self) -> None:
         while True:
             retry_at = self.backlog.retry_at
             try:
                 job = self._jobs.get(timeout=retry_at and max(0, retry_at - time.monotonic()))
             except queue.Empty:
-                job = self.backlog.write
+                self.post(self.backlog.write)
+                continue
             try:
                 job()
             except Exception as error:
                 self.log("the keeper dropped a job", error)
             del job  # It may hold megabytes of output, and the next one may be hours away.
+            self._jobs.task_done()
 
     def _begin(self, run: Run) -> None:
         self._follow_problems(run, since=None)

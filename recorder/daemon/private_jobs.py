@@ -51,7 +51,7 @@ class PrivateJobs:
         for process in members.values():
             is_orphan = process.parent not in members and process.pid != shell.session
             if is_orphan and started_at - _TICK_MS <= clock.now() - process.age_ms <= ended_at + _TICK_MS:
-                self._private.add(process.pid)
+                self._private.update(filter(processes.writes_to_terminal, [process.pid]))
 
 
 def _exists(pid: int) -> bool:

@@ -30,19 +30,28 @@ def _reload(keeper: Keeper, payload: Payload) -> Payload:
     for command_id in forgotten_ids(payload):
         keeper.backlog.discard(command_id)
     keeper.edits.forget_all()
-    keeper.backlog.close()
+    keeper.close_store()
     return {}
 
 
+def _agent_event(keeper: Keeper, payload: Payload) -> Payload:
+    from recorder.agents.live import LiveAgents
+    from recorder.daemon.agent_edits import AgentEdits
+
+    keeper.agents = keeper.agents or LiveAgents(keeper.paths, AgentEdits(keeper.edits, keeper.backlog.policy))
+    answer = keeper.agents.handle(payload)
+    keeper.upkeep.after_command()
+    return answer
+
+
 HANDLERS: dict[str, Callable[[Keeper, Payload], Payload]] = {
+    "agent": _agent_event,
     "flush": _flush,
     "mode": _mode_changed,
     "relink": _flush,
     "reload": _reload,
     "stop": _flush,
 }
-HOUSEKEEPING = frozenset(("flush", "mode", "relink", "reload", "stop", "ping"))
-"""Kinds that are no reason for the recorder to stay."""
 
 
 def parse(message: bytes) -> tuple[str, Payload]:

@@ -53,21 +53,19 @@ class Run:
     def gate(self) -> Gate | None:
         return self.policy and self.policy.gate
 
-    def learn_secrets(self, event: Event) -> None:
-        if self.policy and "variables" in event.fields:
-            values = [value for name, value in event.definitions["variable"].items() if is_secret_name(name)]
+    def learn_secrets(self, variables: Mapping[str, str] | None) -> None:
+        if self.policy and variables is not None:
+            values = [value for name, value in variables.items() if is_secret_name(name)]
             self.policy = self.policy._replace(gate=self.policy.gate.with_secrets(values))
-            self.awaits_secrets = event.kind == "start" and _prints_computed_secret(self.command.command)
+            self.awaits_secrets = not self.has_ended and _prints_computed_secret(self.command.command)
 
 
-def judge(event: Event, policy: Policy | None) -> Verdict:
+def judge(event: Event, policy: Policy | None, variables: Mapping[str, str]) -> Verdict:
     line = event.fields.get("line", "")
     if policy is None or not line.strip() or line.startswith(" "):
         return UNSEEN
-    named: Mapping[str, Mapping[str, str]] = event.definitions
-    state = ShellState(
-        named["alias"], named["function"], named["variable"], named["global_alias"], named["suffix_alias"]
-    )
+    named = event.definitions
+    state = ShellState(named["alias"], named["function"], variables, named["global_alias"], named["suffix_alias"])
     return policy.gate.judge(readable(line), event.fields.get("cwd"), state)
 
 

@@ -24,9 +24,7 @@ from recorder.daemon.shells import Services
 from recorder.paths import Paths
 
 LINGER_SECONDS = 1.0
-"""After the last shell has gone."""
-AGENT_LINGER_SECONDS = 60.0
-"""After a request that more will follow, so that an agent's next tool call finds it."""
+"""After the last shell has gone, and after the last request."""
 _REQUEST_WAIT_SECONDS = 0.5
 """How long a request waits for the output of commands that have ended."""
 _UNSAVED_WAIT_SECONDS = 600.0
@@ -98,9 +96,12 @@ class Recorder:
             return self._needed_until
         has_unsaved = self._keeper.backlog.retry_at and now < self._needed_until + _UNSAVED_WAIT_SECONDS
         self._shells.scan()
-        if not (self._post.is_held() and (self._shells or has_unsaved or self._keeper.upkeep.is_extracting)):
+        agents = self._keeper.agents
+        agent_seconds = (agents.needed_until - clock.now()) / clock.SECOND if agents and not self._keeper.is_busy else 0
+        is_working = has_unsaved or self._keeper.is_busy or self._keeper.upkeep.is_extracting
+        if not (self._post.is_held() and (self._shells or is_working or agent_seconds > 0)):
             self._leave()
-        return now + LINGER_SECONDS
+        return now + max(LINGER_SECONDS, agent_seconds)
 
     def _leave(self) -> None:
         self._is_leaving = True
@@ -167,8 +168,7 @@ class Recorder:
                 shell.forget(requests.forgotten_ids(payload))
         if kind == "stop":
             self._leave()
-        elif kind not in requests.HOUSEKEEPING:
-            self._needed_until = time.monotonic() + AGENT_LINGER_SECONDS
+        self._needed_until = time.monotonic() + LINGER_SECONDS
         self._keeper.post(lambda: peer.answer(requests.handle(self._keeper, kind, payload)))
 
     def _finish(self) -> None:
@@ -180,7 +180,7 @@ class Recorder:
         for request in self._requests:
             self._dispatch(request)
         self._shells.release()
-        for job in (self._keeper.backlog.write, self._keeper.backlog.close, done.set, self._loop.wake):
+        for job in (self._keeper.backlog.write, self._keeper.close_store, done.set, self._loop.wake):
             self._keeper.post(job)
         while not done.is_set() and time.monotonic() < deadline:
             self._loop.turn(deadline)

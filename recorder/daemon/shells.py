@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recorder import clock
+from recorder.capture.declarations import declared_variables
 from recorder.capture.events import Event, EventReader
 from recorder.capture.modes import terminal_links
+from recorder.capture.pauses import read_pauses
 from recorder.capture.runtime import ShellAddress
 from recorder.daemon.edit_watch import Interval
 from recorder.daemon.keeper import Keeper
@@ -53,6 +55,9 @@ class Shell:
         self._after_gap = True
         self._has_recorded = False
         self._last_number = 0
+        self._variables: dict[str, str] | None = None
+        self._last_listing: str | None = None
+        self._told_project: tuple[str | None, str | None] | None = None
         self._unrecorded: Interval | None = None
         self.events = _open_fifo(address.file(services.run, "events"), _PIPE_BYTES)
         self._replies = -1
@@ -64,6 +69,7 @@ class Shell:
         with suppress(BlockingIOError):
             for _ in range(64):
                 for event in self._reader.feed(os.read(self.events, 1 << 16)):
+                    self._learn_variables(event)
                     if (number := event.number("number")) is None:
                         continue
                     if event.kind == "start":
@@ -112,10 +118,23 @@ class Shell:
             with suppress(OSError):
                 os.close(descriptor)
 
-    def tell_project(self) -> None:
+    def tell_project(self, *, always: bool = True) -> None:
         linked = terminal_links(self._services.run, self.address.terminal)[0]
+        if not always and self._told_project == (self.cwd, linked):
+            return
+        self._told_project = (self.cwd, linked)
         name = self._services.answers.project_name(self.cwd, linked)
         self._reply("linked" if linked else "project", self._last_number, name)
+
+    def _learn_variables(self, event: Event) -> None:
+        if "variables" in event.fields:
+            self._variables = event.definitions["variable"]
+        elif event.kind == "variables" and (listing := event.fields.get("declared")) != self._last_listing:
+            self._last_listing, declared = listing, declared_variables(listing or "")
+            if event.fields.get("scope") == "-p":
+                self._variables = declared
+            elif self._variables is not None:
+                self._variables = self._variables | declared
 
     def _start(self, event: Event, number: int) -> None:
         started_at = event.moment(clock.now())
@@ -126,8 +145,10 @@ class Shell:
         self._last_number, self.cwd = number, event.fields.get("cwd") or None
         self._session = self._session._replace(started_at=self._session.started_at or started_at)
         policy = self._services.policy.current()
+        if read_pauses(self._keeper.paths).overlap(started_at, started_at, self.address.terminal):
+            policy = None  # The pause began just as the hook sent this.
         try:
-            verdict = judge(event, policy)
+            verdict = judge(event, policy, self._variables or {})
         except Exception as error:
             self._keeper.log("a line could not be judged", error)
             verdict = UNSEEN
@@ -153,7 +174,7 @@ class Shell:
             return
         run.policy, run.awaits_secrets = policy, True
         run.command = with_place(command)._replace(after_gap=self._after_gap)
-        run.learn_secrets(event)
+        run.learn_secrets(self._variables)
         self._after_gap = False
         has_output = self.address.capture == policy.settings.capture == "output" and "late" not in event.fields
         if has_output and verdict.action == "record" and not is_mixed:
@@ -181,9 +202,9 @@ class Shell:
             self.jobs.note_strays(self.address.pid, run.command.started_at, ended_at)
         if not self.jobs:
             self._end_unrecorded(ended_at)
-        run.learn_secrets(event)
         run.wants_hint, run.end_mark = bool(event.fields.get("waits")), event.fields.get("mark")
         self._close(run, status, ended_at)
+        run.learn_secrets(self._variables)
 
     def _close(self, run: Run, status: int | None, ended_at: int) -> None:
         duration = max(0, ended_at - run.command.started_at)
@@ -211,7 +232,7 @@ class Shell:
             self._reply("trouble", 0, "its settings file is broken")
         elif trouble := self._keeper.trouble:
             self._reply("trouble", 0, trouble)
-        self.tell_project()
+        self.tell_project(always=run is None or run.wants_hint or run.verdict.own)
 
     def _reply(self, kind: str, number: int, text: str) -> None:
         line = f"{kind} {number} {one_line(text)}".encode()[:_MOST_REPLY_BYTES].decode(errors="ignore")

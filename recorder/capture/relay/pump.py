@@ -16,7 +16,7 @@ from recorder.capture.relay.stand_in import StandIn
 _READ_BYTES = 1 << 16
 _HOLD_SECONDS = 0.05
 """How long an escape character at the end of the output may wait to become a marker."""
-_FOLLOW_SECONDS = (0.01, 0.3)
+_FOLLOW_SECONDS = (0.005, 0.3)
 """After activity, the shell's directory is looked at twice. Then the relay sleeps until something happens."""
 
 
@@ -135,8 +135,6 @@ class Pump:
         self._capturing = edge == b"s"
         self._echo.new_command()
         self._outbox.add(wire.BEGIN if self._capturing else wire.END, command)
-        if not self._capturing:
-            self._stand_in.follow()
 
     def _write_screen(self) -> None:
         try:

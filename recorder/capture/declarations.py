@@ -1,0 +1,32 @@
+"""The variables in what bash's ``declare -p`` prints."""
+
+import os
+import re
+from codecs import escape_decode  # type: ignore[attr-defined]
+
+_QUOTED = r""""(?:[^"\\]++|\\.)*+"|\$'(?:[^'\\]++|\\.)*+'"""
+_DECLARATION = re.compile(rf"""^declare -\S+ (\w+)=((?:{_QUOTED}|[^\n"])*+)""", re.MULTILINE | re.DOTALL)
+_VALUE = re.compile(_QUOTED, re.DOTALL)
+
+
+def declared_variables(listing: str) -> dict[str, str]:
+    """An array's value is its elements, with spaces between them."""
+    return {
+        name: " ".join(map(_unquoted, _VALUE.findall(quoted)))
+        for name, quoted in _DECLARATION.findall(listing)
+        if not name.startswith("__hark_")
+    }
+
+
+def _unquoted(word: str) -> str:
+    if word.startswith('"'):
+        return re.sub(r"""\\([$`"\\])""", r"\1", word[1:-1]) if "\\" in word else word[1:-1]
+    # bash writes only these escapes, and octal ones. Anything else stays as it is.
+    escaped = re.sub(r"\\([0-3][0-7]{2}|.)", _python_escape, word[2:-1], flags=re.DOTALL)
+    return os.fsdecode(escape_decode(os.fsencode(escaped))[0])
+
+
+def _python_escape(match: re.Match[str]) -> str:
+    if match[1] in "eE":
+        return "\x1b"
+    return match[0] if len(match[1]) == 3 or match[1] in "abfnrtv\\'" else "\\" + match[0]
