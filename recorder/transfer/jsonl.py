@@ -37,6 +37,8 @@ def import_lines(importer: Importer, file: IO[bytes]) -> None:
     for number, line in enumerate(_lines(file), 1):
         if not line.strip():
             continue
+        if number == 1 and line.lstrip("\ufeff \t").startswith("["):
+            raise HarkError("this is one JSON array, not JSON Lines; `jq -c '.[]'` converts it")
         try:
             fields = Fields(ujson.loads(line.lstrip("\ufeff")))
             kind = fields.required("kind")

@@ -86,3 +86,7 @@ def test_lone_surrogates_and_nuls_do_not_fail_the_import(hark):
     odd = "a\ud800\0b"
     hark.load({"command": odd, "session": odd, "project": odd, "output": odd, "cwd": "/x\ud800", "host": odd})
     assert len(hark.json("history", "--all")) == 1
+
+
+def test_a_json_array_is_told_apart(hark):
+    assert "jq -c" in hark.refusal("import", "jsonl", "-", input=f"[\n{line()}]")
