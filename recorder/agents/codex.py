@@ -85,7 +85,7 @@ class TranscriptReader:
         if not call or status == "declined":
             return None
         if kind == "CommandExecution":
-            duration = end - start if start and end and end >= start else None
+            duration = end - start if start and end and end > start else None
             return _command(origin._replace(at=origin.at - (duration or 0)), item)._replace(duration_ms=duration)
         if kind == "FileChange":
             return Used(origin, call, "apply_patch", writes=tuple(_changes(item["changes"])), failed=status == "failed")

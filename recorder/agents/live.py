@@ -16,7 +16,6 @@ from recorder.agents.recording import Destination
 from recorder.agents.screening import Rules
 from recorder.agents.session_status import end_abandoned, save_status
 from recorder.agents.watch import Watch, WorktreeEdits
-from recorder.capture.modes import is_recording
 from recorder.capture.pauses import read_pauses
 from recorder.extract.intake import Intake
 from recorder.paths import Paths
@@ -110,7 +109,7 @@ class LiveAgents:
         provider = PROVIDERS[request.text("provider")]
         call = hook_call(provider, request["event"], request.count("at") or clock.now())
         session, at, cwd = call.origin[:3]
-        if not session or read_pauses(self._paths).overlap(at, at) or not is_recording(self._paths):
+        if not session or read_pauses(self._paths).overlap(at, at) or not self._paths.data.is_dir():
             return {}
         to = self._destination(request)
         if to.rules.gate.text(session).value != session:

@@ -49,18 +49,22 @@ class Screen:
     def _was_paused(self, paths: Paths, activity: Activity, live: bool) -> bool:
         session, start = activity.origin[:2]
         end = start + (activity.duration_ms or 0) if isinstance(activity, Ran) else start
-        if read_pauses(paths).overlap(start, end):
+        pauses = read_pauses(paths)
+        if pauses.overlap(start, end):
             return True
+        if live:  # The hook has checked its terminal, but only at the end.
+            return session in pauses.agents and start < end and bool(pauses.incognito_terminals(start))
         watched = self._watched_since is not None and start >= self._watched_since
-        return not live and any(paused_at(paths, moment, session, seen_live=watched) for moment in {start, end})
+        return any(paused_at(paths, moment, session, seen_live=watched) for moment in {start, end})
 
     def _may_quote_private(self, paths: Paths, activity: Activity) -> bool:
         """A reply may repeat anything from its turn, and a summary anything from its session."""
         session, at = activity.origin[:2]
         if isinstance(activity, Compacted):
             return self.was_private_between(0, at) or session in read_pauses(paths).agents
-        if self._private and isinstance(activity, Said) and activity.kind == "reply":
-            return self.was_private_between(max((moment for moment in self._prompts if moment <= at), default=0), at)
+        if isinstance(activity, Said) and activity.kind == "reply":
+            asked_at = max((moment for moment in self._prompts if moment <= at), default=0)
+            return self.was_private_between(asked_at, at) or read_pauses(paths).overlap(asked_at or at, at)
         return False
 
 

@@ -66,7 +66,6 @@ class Watch:
             self.recording.add(to, activity, live=True, observed=observed)
         if ends_turn or not has_transcript:
             self._give_up_results(to)
-
         return self.recording.unsaved_command(call.activity.call) if isinstance(call.activity, Ran) else None
 
     def save(self, to: Destination, at: int) -> None:
@@ -111,6 +110,8 @@ class Watch:
                 self.recording.add(to, entry, live=True, observed=waiting and waiting[1])
             elif entry.origin.at >= (self.status.watched_since or 0):
                 self.recording.add(to, entry)
+            else:
+                self.recording.screen.judge(to.rules, entry)  # It stays out, but a summary may quote it.
         return any(twins)
 
     def _give_up_results(self, to: Destination) -> None:

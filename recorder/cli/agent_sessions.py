@@ -33,9 +33,9 @@ session_option = click.option("--session", "session_id", metavar="ID", help="Tha
 @click.option("--limit", "-n", type=click.IntRange(0, 10**9), default=20, show_default=True, help="How many.")
 @json_option
 def list_command(project: str | None, limit: int, as_json: bool) -> None:
-    """List agents' sessions with their model, state and context fill, open ones first.
+    """List agents' sessions with their state and context fill.
 
-    The fill has a warning from 50%, and is red from the setting context_alert_percent.
+    Open ones come first. The fill has a warning from 50%, and is red from the setting context_alert_percent.
 
     \b
     Examples:
@@ -69,7 +69,9 @@ def list_command(project: str | None, limit: int, as_json: bool) -> None:
 def last_command(
     agent: str | None, project: str | None, session_id: str | None, limit: int | None, as_json: bool
 ) -> None:
-    """Show this project's last conversation with an agent, or with AGENT (a name or a provider).
+    """Show this project's last conversation with an agent.
+
+    AGENT, a name or a provider, picks that agent's.
 
     \b
     Examples:
@@ -121,9 +123,9 @@ def resume_command(
     other: str | None,
     dry_run: bool,
 ) -> None:
-    """Continue this project's last conversation, or AGENT's, in the provider's own CLI.
+    """Continue the last conversation in its provider's CLI.
 
-    If the provider cannot, a fresh one is started with the handoff.
+    AGENT, a name or a provider, picks that agent's. If it cannot be continued, a fresh one is started with the handoff.
 
     \b
     Examples:

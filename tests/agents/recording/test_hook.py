@@ -49,12 +49,13 @@ def test_the_whole_story(terminals, hark, shop):
 
     terminal = terminals("zsh")
     assert "total is wrong" in terminal.run(CHECK)
-    terminal.run("sed -i.old 's/prices.1:./prices/' cart.py")
+    assert terminals.lines() == [CHECK]
+    terminal.run("printf 'def total(prices):\\n    return sum(prices)\\n' > cart.py")
     assert "ok" in terminal.run(CHECK)
-    assert len(terminals.commands()) == 3
+    assert [memory["status"] for memory in hark.json("memory", "list")] == ["solved"]
 
     told = [hook(event) for event in sample("claude-hook-events")[:4]]
-    assert DECLARATION in told[-1] and "sed -i.old" in told[-1]
+    assert DECLARATION in told[-1] and "Solution: printf" in told[-1]
 
     async def decide():
         variables = {"HARK_HOME": os.environ["HARK_HOME"], "CLAUDE_CODE_SESSION_ID": CLAUDE}
@@ -64,7 +65,7 @@ def test_the_whole_story(terminals, hark, shop):
     assert not asyncio.run(decide()).is_error
     start = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "second", "cwd": str(shop)}
     context = hook(start, "codex")
-    assert "sed -i.old" in context and "Totals count every price." in context
+    assert "Fix: printf" in context and "Totals count every price." in context
     assert [c["source"] for c in hark.json("history")] == ["shell", "shell", "shell", "claude"]
 
 

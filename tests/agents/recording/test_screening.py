@@ -14,7 +14,7 @@ from tests.support.agent_samples import (
     sample,
     write_transcript,
 )
-from tests.support.disk import stored_bytes
+from tests.support.disk import eventually, stored_bytes
 from tests.support.made_up_secrets import token
 
 
@@ -124,8 +124,7 @@ def test_what_ran_while_off_is_not_picked_up_later(claude, hark, paths):
     write_transcript(
         [claude_record("user", "Unheard.", moment), *claude_call("1", "Bash", {"command": "ls"}, at=moment)]
     )
-    while clock.now() <= moment + 2:
-        pass
+    eventually(lambda: clock.now() > moment + 2)
     set_recording(paths, True)
     claude("Stop")
     hark("import", "claude")
@@ -203,3 +202,12 @@ def test_no_output_is_kept_where_only_commands_are_captured(claude, hark, paths)
     save_setting(paths, "capture", "commands")
     claude.bash("make", "all that it printed")
     assert lines(hark) == ["make"] and b"all that it printed" not in stored_bytes(paths.data)
+
+
+def test_a_summary_of_work_done_while_off_is_not_kept(claude, hark, paths):
+    set_recording(paths, False)
+    file = write_transcript([claude_record("user", "Unheard.", moment := clock.now())])
+    eventually(lambda: clock.now() > moment)
+    set_recording(paths, True)
+    claude("PostCompact", compact_summary="The user said: Unheard.", transcript_path=str(file))
+    assert len(hark.json("agent", "list")) == 1 and b"Unheard" not in stored_bytes(paths.data)
