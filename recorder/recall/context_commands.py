@@ -7,7 +7,7 @@ from recorder.store.context_lookup import successful_runs
 from recorder.store.database import Store
 from recorder.store.languages import word_set
 
-RUNS_READ = 2000
+RUNS_READ = 1000
 _LINES_JUDGED = 400
 _LONGEST = 120
 

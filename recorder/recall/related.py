@@ -12,6 +12,7 @@ from recorder.records import Command, Memory
 from recorder.store import search_lookup
 from recorder.store.database import Store
 from recorder.store.locators import place_of
+from recorder.store.search_lookup import Sought
 from recorder.store.terms import is_unspaced, pairs_of, pieces_of, stem, without_accents, words_of
 
 _CHANGED, _NAMED, _PRINTED = 1.0, 0.85, 0.7
@@ -40,7 +41,11 @@ def related(
     wanted = Wanted(memories_only, type, topic, workspace, agent)
     (reach,) = reaches(store, project, wanted, everywhere=everywhere, widen=False)
     mentions = _finder(target)
-    rows = [row.id for row in reach.memories(store, wanted) if all(f" {term} " in row.terms for term in terms)]
+    rows = [
+        row.id
+        for row in reach.memories(store, wanted, [Sought(terms[0], [terms])])
+        if all(f" {term} " in row.terms for term in terms)
+    ]
     memories = search_lookup.memories_by_id(store, rows[: NEWEST_COMMANDS + limit]).values()
     results = [_from_memory(memory, mentions) for memory in memories]
     if wanted.takes_history:

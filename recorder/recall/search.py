@@ -35,12 +35,12 @@ def search(
     wanted = Wanted(memories_only, type, topic, workspace, agent)
     results: list[Result] = []
     for reach in reaches(store, project, wanted, everywhere=everywhere, widen=widen):
-        memories = reach.memories(store, wanted)
-        keywords = KeywordSearch(store, parsed, reach, memories, history=wanted.takes_history, limit=limit)
+        keywords = KeywordSearch(store, parsed, reach, wanted, limit)
         matches = keywords.results()
         if settings.semantic and not parsed.is_quotation and not results:
             from recorder.recall.semantic import with_meaning
 
+            memories = list(reach.memories(store, wanted))
             results = with_meaning(store, settings.semantic_model, keywords.query, memories, matches)
         else:
             results += matches

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from recorder.recall.search_match import Match, best_line, choices, credit, match, needle, says_it_of_the_subject
 from recorder.recall.search_query import Query, Word
-from recorder.recall.search_reach import Reach
+from recorder.recall.search_reach import Reach, Wanted
 from recorder.recall.search_results import Result, command_result, memory_result, summary_result
 from recorder.records import Memory
 from recorder.store import search_lookup
 from recorder.store.database import Store
-from recorder.store.search_lookup import IndexedMemory
+from recorder.store.search_lookup import IndexedMemory, Sought
 from recorder.store.terms import DIVIDER, indexed_terms
 
 NEWEST_COMMANDS = 500
-NEWEST_MEMORIES = 150
+NEWEST_MEMORIES = 200
 """Where more than these match alike, only the newest are ranked."""
 
 _ENOUGH_IN_MEMORY = 0.6
@@ -42,14 +42,15 @@ class _Hit(NamedTuple):
 
 
 class KeywordSearch:
-    def __init__(
-        self, store: Store, query: Query, reach: Reach, memories: Sequence[IndexedMemory], *, history: bool, limit: int
-    ) -> None:
+    def __init__(self, store: Store, query: Query, reach: Reach, wanted: Wanted, limit: int) -> None:
         self._store = store
+        self._reach = reach
+        self._wanted = wanted
         self._projects = reach.projects
-        self._memories = memories
-        self._history = history
+        self._history = wanted.takes_history
         self._shortlist = limit + 15
+        sought = [Sought(needle(word), choices(word), word.weight) for word in query.needed]
+        self._memories = list(islice(reach.memories(store, wanted, sought), NEWEST_MEMORIES + limit))
         self._in_commands: dict[str, int] = {}
         self.query = query._replace(
             words=tuple(word if word.incidental else self._weighed(word) for word in query.words)
@@ -57,7 +58,7 @@ class KeywordSearch:
 
     def results(self) -> list[Result]:
         commands = list(self._command_hits()) if self._history else []
-        errors = {(found.project, found.signature) for hit in commands if (found := hit.result.command)}
+        errors = {found.signature for hit in commands if (found := hit.result.command) and found.signature}
         hits = [*self._memory_hits(errors), *commands, *(self._summary_hits() if self._history else ())]
         best = max((hit.coverage for hit in hits), default=0)
         conclusions = [hit for hit in hits if hit.result.memory and hit.result.memory.conclusion]
@@ -75,9 +76,7 @@ class KeywordSearch:
         return word._replace(weight=word.weight / (1 + 0.3 * log10(1 + count)))
 
     def _counts(self, word: Word) -> tuple[int, int]:
-        shared = needle(word)
-        having = (row for row in self._memories if shared in row.terms and credit(word, row.terms))
-        in_memories = len(list(islice(having, _COUNTED_UP_TO)))
+        in_memories = sum(bool(credit(word, row.terms)) for row in self._memories)
         if not self._history:
             return in_memories, 0
         return in_memories, search_lookup.count_matches(self._store, choices(word), self._projects, _COUNTED_UP_TO)
@@ -93,28 +92,18 @@ class KeywordSearch:
         return needed
 
     def _promising_memories(self) -> list[IndexedMemory]:
-        """The best first. Plain scans bound what each can reach, which leaves few for the full comparison."""
-        needed = self.query.needed
-        total = sum(word.weight for word in needed)
-        bounds = [0.0] * len(self._memories)
-        for word in needed:
-            shared, share = needle(word), word.weight / total
-            bounds = [bound + share * (shared in row.terms) for bound, row in zip(bounds, self._memories, strict=True)]
-        pairs = sorted(zip(bounds, self._memories, strict=True), key=lambda pair: -pair[0] - pair[1].pinned)
-        matches = ((match(self.query, row.terms), row) for bound, row in pairs if bound >= _WORTH_A_LOOK)
-        best = list(
-            islice((pair for pair in matches if pair[0].coverage >= _WORTH_A_LOOK), NEWEST_MEMORIES + self._shortlist)
-        )
-        best.sort(key=lambda pair: (not pair[1].pinned, -pair[0].coverage, -round(pair[0].closeness, 1)))
-        return [row for _, row in best]
+        matches = [(match(self.query, row.terms), row) for row in self._memories]
+        matches = [(found, row) for found, row in matches if found.coverage >= _WORTH_A_LOOK]
+        matches.sort(key=lambda pair: (-pair[0].coverage, -round(pair[0].closeness, 1)))
+        return [
+            row for n, (_, row) in enumerate(matches) if n < 2 * self._shortlist or row.pinned or row.type == "page"
+        ]
 
-    def _memory_hits(self, errors: set[tuple[str, str | None]]) -> Iterator[_Hit]:
-        """``errors`` are the projects and signatures of the commands that matched."""
-        promising = self._promising_memories()
-        chosen = [row for n, row in enumerate(promising) if n < 2 * self._shortlist or row.pinned or row.type == "page"]
-        signed = [row for row in self._memories if row.signature]
-        chosen += [row for row in signed if row.signature in self.query.signatures][: self._shortlist]
-        chosen += [row for row in signed if (row.project, row.signature) in errors][: self._shortlist]
+    def _memory_hits(self, errors: set[str]) -> Iterator[_Hit]:
+        """``errors`` are the signatures of the commands that matched."""
+        chosen = self._promising_memories()
+        for signature in {*self.query.signatures, *errors}:
+            chosen += list(self._reach.memories(self._store, self._wanted, signature=signature))[: self._shortlist]
         terms = {row.id: row.terms for row in chosen}
         memories = search_lookup.memories_by_id(self._store, terms).values()
         sources = {source for memory in memories if memory.conclusion for source in memory.sources}

@@ -58,7 +58,8 @@ def coverage(words: Sequence[Word], terms: str) -> float:
 def needle(word: Word) -> str:
     """A text that occurs in the terms of every record that has the word."""
     if word.parts:
-        return (word.parts[-1] if len(word.forms) > 1 else max(word.parts, key=len))[:-2]
+        part = word.parts[-1] if len(word.forms) > 1 else max(word.parts, key=len)
+        return part[: max(3, len(part) - 1)]  # Inside a longer word, it stands unstemmed.
     shared = word.text
     for form in word.forms:
         while shared not in form:

@@ -10,6 +10,7 @@ LONGEST_QUERY = 100_000
 LONGEST_LINE = 2000
 MOST_WORDS = 32
 
+_MOST_PARTS = 12
 _WORDS_OF_A_DESCRIPTION = 5
 _NAME, _PLAIN, _PAIR, _COMMON, _VAGUE = 1.4, 1.0, 0.6, 0.4, 0.1
 _QUOTED = r"""(?<!\w)['"`‘“]([^'"`‘’“”]{1,200})['"`’”](?!\w)"""
@@ -187,7 +188,7 @@ def _words(text: str) -> list[Word]:
 
 def _word(piece: str) -> Word:
     text, words = exact(piece), words_of(piece)
-    parts = tuple(stem(part) for word in words for part in humps_of(word) or [word])
+    parts = tuple(stem(part) for word in words for part in humps_of(word) or [word])[:_MOST_PARTS]
     if words != [piece]:
         # `main.reservations` is also plain `reservations`, but `config.json` is not any `json`.
         last = text.rpartition(".")[2]

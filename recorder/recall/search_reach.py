@@ -1,12 +1,13 @@
 """Which projects and workspaces a search may look into."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from recorder.records import GLOBAL, PERSONAL
 from recorder.store.database import Store
 from recorder.store.memories import MemoryFilter
 from recorder.store.memory_folders import safe_name
-from recorder.store.search_lookup import IndexedMemory, ProjectSet, indexed_memories
+from recorder.store.search_lookup import IndexedMemory, ProjectSet, Sought, indexed_memories
 
 _ADDRESSED = ("page", "handoff")
 
@@ -34,18 +35,17 @@ class Reach(NamedTuple):
     widened: bool = False
     """``home`` had no match. Other projects' notes and handoffs stay out, as they were not asked for."""
 
-    def memories(self, store: Store, wanted: Wanted) -> list[IndexedMemory]:
-        """The active ones within reach."""
+    def memories(
+        self, store: Store, wanted: Wanted, sought: Sequence[Sought] = (), signature: str | None = None
+    ) -> Iterator[IndexedMemory]:
+        """The active ones within reach, as ``indexed_memories`` gives them."""
         projects = [self.projects.only, GLOBAL] if self.projects.only else None
-        chosen = MemoryFilter(projects, wanted.workspace, wanted.type, wanted.topic)
-        rows = indexed_memories(store, chosen, besides=self.home if self.widened else None)
+        chosen = MemoryFilter(projects, wanted.workspace, wanted.type, wanted.topic, signature=signature)
         agent = wanted.agent and safe_name(wanted.agent)
-        return [
-            row
-            for row in rows
-            if (row.project == self.home or self._admits_foreign(row))
-            and not (agent and row.audience and safe_name(row.audience) != agent)
-        ]
+        for row in indexed_memories(store, chosen, self.home if self.widened else None, sought):
+            for_another = agent and row.audience and safe_name(row.audience) != agent
+            if (row.project == self.home or self._admits_foreign(row)) and not for_another:
+                yield row
 
     def _admits_foreign(self, row: IndexedMemory) -> bool:
         if self.team and row.workspace not in (PERSONAL, self.team):

@@ -63,7 +63,7 @@ def with_meaning(
 
 def embed_all(store: Store, model: Model, advance: Callable[[int, int], None]) -> None:
     """Fill the cache, so that the first search is quick. ``advance`` gets the memories done, and their number."""
-    rows, done = indexed_memories(store, MemoryFilter()), set()
+    rows, done = list(indexed_memories(store, MemoryFilter())), set()
     for memory, _, _ in _embedded(store, model, {row.project for row in rows}, len(model.embed(""))):
         done.add(memory.id)
         advance(len(done), len(rows))

@@ -9,9 +9,9 @@ from recorder.store.sessions import find_session
 
 _COMMANDS_READ = 5000
 
-SAVED = "status IS NULL AND type NOT IN ('page', 'handoff', 'summary') AND NOT pinned"
-SOLVED = "status = 'solved' AND NOT pinned"
-UNSOLVED = "status IN ('unresolved', 'flaky') AND NOT pinned"
+SAVED = "status IS NULL AND type NOT IN ('page', 'handoff', 'summary') AND pinned = 0"
+SOLVED = "status = 'solved' AND pinned = 0"
+UNSOLVED = "status IN ('unresolved', 'flaky') AND pinned = 0"
 HANDOVERS = "type IN ('handoff', 'summary')"
 
 
@@ -30,7 +30,7 @@ def newest_memories(store: Store, project: str, kind: str, limit: int, since: in
     ensure_fresh(store)
     rows = store.db.execute(
         f"SELECT record FROM memories WHERE project = ? AND state = 'active' AND {kind} AND updated_at >= ? "
-        "AND pinned IN (0, 1) ORDER BY updated_at DESC LIMIT ?",
+        "ORDER BY updated_at DESC LIMIT ?",
         (project, since, limit),
     )
     return [memory_from_record(row[0]) for row in rows]

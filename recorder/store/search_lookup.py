@@ -1,7 +1,6 @@
 """Reading the search index. It proposes candidates; recall decides which of them answer."""
 
-from collections.abc import Collection, Sequence
-from operator import itemgetter
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import ujson
@@ -38,18 +37,40 @@ class IndexedMemory(NamedTuple):
     workspace: str
     type: str
     audience: str | None
-    signature: str | None
     pinned: bool
-    updated_at: int
 
 
-def indexed_memories(store: Store, wanted: MemoryFilter, besides: str | None = None) -> list[IndexedMemory]:
-    """Pinned ones first, then the most recently changed, note pages among them. ``besides`` leaves out a project."""
+class Sought(NamedTuple):
+    """A word to look for in memories."""
+
+    needle: str
+    """A text that is in the terms of every memory that could match it. One scan for it rules out most."""
+    choices: Choices
+    weight: float = 1
+
+
+def indexed_memories(
+    store: Store, wanted: MemoryFilter, besides: str | None = None, sought: Sequence[Sought] = ()
+) -> Iterator[IndexedMemory]:
+    """Pinned ones first, then the most recently changed, note pages among them. ``besides`` leaves out a project.
+
+    With ``sought``, only those that may have one of these words, and those that have the most weight first.
+    """
     ensure_fresh(store)
     condition, values = wanted._replace(pages=True).sql()
-    query = f"SELECT {', '.join(IndexedMemory._fields)} FROM memories WHERE {condition} AND project IS NOT ?"
-    rows = sorted(store.db.execute(query, [*values, besides]), key=itemgetter(-2, -1), reverse=True)
-    return list(map(IndexedMemory._make, rows))
+    summands, texts = [], list[object]()
+    for word in sought:
+        has = " OR ".join(" AND ".join(["instr(terms, ?)"] * len(terms)) for terms in word.choices)
+        summands.append(f"CASE WHEN NOT instr(terms, ?) THEN 0 WHEN {has} THEN ? ELSE 0.01 END")
+        texts += [word.needle, *(f" {term} " for terms in word.choices for term in terms), word.weight]
+    fields = ", ".join(IndexedMemory._fields)
+    rows = store.db.execute(
+        f"SELECT {fields} FROM (SELECT {fields}, updated_at, {' + '.join(summands) or 1} AS weight FROM memories "
+        f"  WHERE {condition} AND project IS NOT ? LIMIT -1"  # The limit makes SQLite work out each weight only once.
+        ") WHERE weight > 0 ORDER BY pinned AND weight > 0.05 DESC, weight DESC, updated_at DESC",
+        [*texts, *values, besides],
+    )
+    return map(IndexedMemory._make, rows)
 
 
 def memories_by_id(store: Store, ids: Collection[str]) -> dict[str, Memory]:

@@ -119,6 +119,8 @@ def test_a_query_is_never_syntax(records):
     for query in ('"alpha', "alpha*", "alpha AND beta", "alpha NOT beta", "(alpha", "^alpha", "alpha; --", "alpha\0"):
         assert records.found(query) == [memory, command], query
 
+    assert records.found("x_" * 5000) == records.found("y" * 10**6) == []
+
     @given(st.text() | st.text("ab '\"`*-_.:/\\()+~@|\n\udcff数é"))
     def answers(query):
         assert {result.id for result in records.search(query)} <= {memory, command}
@@ -134,6 +136,14 @@ def test_order_is_pins_then_conclusions_then_commands_and_newer_first(records):
     pinned = records.remember("Among many other tools we have webpack", days=400, pinned=True)
     assert records.found("webpack") == [pinned, new, old, command]
     assert records.found("webpack", limit=2) == [pinned, new]
+
+
+def test_an_old_match_is_not_crowded_out_by_newer_lookalikes(records, monkeypatch):
+    monkeypatch.setattr("recorder.recall.search_keywords.NEWEST_MEMORIES", 1)
+    old = records.remember("ci runs nightly", days=90)
+    for number in range(4):
+        records.remember(f"circuit {number} is special")
+    assert records.found("ci", limit=1) == [old]
 
 
 def test_relevance_outweighs_recency(records):

@@ -11,6 +11,8 @@ CREATE VIRTUAL TABLE summary_search USING fts5 (
     terms, detail = none, columnsize = 0, tokenize = "ascii tokenchars '-_.+~@'"
 );
 
+CREATE INDEX memory_by_type ON memory_index (project, type);
+
 -- Gives each session that has a summary its rowid in summary_search. It is `waiting` until its terms are there.
 CREATE TABLE summary_rows (
     seq INTEGER PRIMARY KEY,
