@@ -4,6 +4,7 @@ import click
 
 from recorder import clock
 from recorder.cli import rendering
+from recorder.cli.agent_access import log_if_agent
 from recorder.cli.saving import saving
 from recorder.cli.screen import Styled, counted, json_option, print_json, say
 from recorder.errors import HarkError
@@ -43,12 +44,17 @@ def why_command(command_id: str | None, fixed: str | None, wrong: bool, as_json:
         return
     with rendering.reading() as store:
         failure = _failure(store, command_id)
+        found = why.explain(store, failure) if failure else None
         if as_json:
-            print_json(why.explanation_document(store, why.explain(store, failure)) if failure else [])
-        elif failure:
-            _show(store, why.explain(store, failure))
+            print_json(why.explanation_document(store, found) if found else [])
+        elif found:
+            _show(store, found)
         else:
             say("Nothing has failed in this terminal or this project.")
+        if found:
+            answer = "\n".join([found.cause, *(memory.full_text for memory in found.fixes)])
+            ids = [memory.id for memory in found.fixes]
+            log_if_agent(store, None, "hark why", command_id or "", ids, answer, found.failure.project)
 
 
 def _failure(store: Store, command_id: str | None) -> Command | None:

@@ -43,7 +43,7 @@ def extract_pending(paths: Paths) -> None:
 
 def pending_questions(store: Store, gate: Gate, projects: list[str] | None, since: int = 0) -> list[Question]:
     """About the newest conclusions that no agent has been asked about."""
-    questions = []
+    questions: list[Question] = []
     for memory in find_memories(store, MemoryFilter(projects, PERSONAL, "bug"), _NEWEST_CONSIDERED):
         found = memory.conclusion
         is_new = found and found.concluded_by == "rules" and memory.updated_at >= since

@@ -47,7 +47,8 @@ class Question(NamedTuple):
 
     def text(self) -> bytes:
         found = parts(self.memory)
-        by_rules = {"status": found.status, "solution": found.solution, "files": found.files}
+        solution = [number for number, step in enumerate(self.steps) if number and step.line in found.solution]
+        by_rules = {"status": found.status, "solution": solution}
         record = {"first_reading": by_rules, "steps": [_described(n, step) for n, step in enumerate(self.steps)]}
         return f"{_INSTRUCTIONS}{ujson.dumps(record, indent=1, escape_forward_slashes=False)}\n".encode()
 

@@ -9,6 +9,7 @@ from recorder.extract.diagnosis.tool_output import Rank
 from recorder.extract.vocabulary import is_test_file, telling_words
 
 _PATH = re.compile(r"(?<![\w./@-])[\w./@-]*\w\.[A-Za-z]\w*+|\b(?:Make|Docker|Gem|Rake)file\b")
+_PLACED_PATH = re.compile(rf"(?:{_PATH.pattern})(?=[:(,\"'`’)\]]| line | \.\.)")
 _NO_PROJECT = re.compile(
     r"package\.json|cargo\.toml|go\.mod|pom|makefile|gemfile|git repo|cmakelists|pyproject|compose"
 )
@@ -51,8 +52,8 @@ class Error:
 
     @cached_property
     def files_nearby(self) -> frozenset[str]:
-        """Those that the output names around the cause, as in a traceback."""
-        return frozenset(_PATH.findall(self.context))
+        """Those that the output names around the cause, as in a traceback; not those in echoed commands."""
+        return frozenset(_PLACED_PATH.findall(self.context)) | self.files
 
     @property
     def is_telling(self) -> bool:

@@ -21,7 +21,8 @@ from recorder.extract.reasoning.step import Step
 from recorder.extract.reasoning.trail import Trail
 from recorder.extract.reasoning.written_to_fail import was_written_to_fail
 from recorder.extract.recent_steps import RecentSteps
-from recorder.extract.vocabulary import is_test_file
+from recorder.privacy.gate import Gate
+from recorder.records import Command, Status
 from recorder.store.database import Store
 from recorder.store.problems import ProblemRow, State, followed_problems, save_problems, session_problems
 
@@ -29,13 +30,15 @@ FOLLOWED_FOR = 14 * clock.DAY
 MOST_FOLLOWED = 12
 """In one project. The one that failed longest ago makes room."""
 LONGEST_TRAIL = 300
+_LOOKED_BACK = 12
 
 
 class Follower:
-    def __init__(self, store: Store, conclusions: Conclusions, gap_since: Callable[[Step], bool]) -> None:
+    def __init__(self, store: Store, gate: Gate, conclusions: Conclusions, gap_since: Callable[[Step], bool]) -> None:
         """``gap_since`` tells whether something unrecorded ran after a command."""
         self.steps = RecentSteps(store)
         self._store = store
+        self._gate = gate
         self._conclusions = conclusions
         self._gap_since = gap_since
         self._followed: dict[str, list[Problem]] = {}
@@ -79,14 +82,20 @@ class Follower:
         return self._followed[project]
 
     def _open(self, step: Step) -> None:
-        in_test = step.error.tests or step.error.is_in_test
-        problem = Problem([step], expected=bool(in_test) and was_written_to_fail(step, self.steps.before(step, 8)))
+        problem = Problem([step])
+        if step.error.tests or step.error.is_in_test:
+            problem.expected = was_written_to_fail(step, self.steps.before(step, _LOOKED_BACK), self._files_since)
         problems = self._problems_in(step.command.project)
         problems.append(problem)
         self._changed[step.command.id] = problem
         self._conclusions.doubt_fixes(problem, lambda: None)
         if len(problems) > MOST_FOLLOWED:
             self._give_up(min(problems, key=lambda old: (old.state == "open", old.failed_at)))
+
+    def _files_since(self, command: Command) -> list[str]:
+        from recorder.extract.changed_files import files_changed_since
+
+        return files_changed_since(command, self._gate)
 
     def _failed_again(self, problem: Problem, step: Step) -> bool:
         """Returns whether the failure belongs to this problem."""
@@ -98,7 +107,8 @@ class Follower:
             is_back = relation != "other" or step.error.signature == error.signature
             return is_back and (problem.state == "open" or self._reopen(problem)) and self._add_run(problem, step)
         if problem.state != "open" or relation in ("other", "partial") or retry.action != step.culprit:
-            return self._got_further(problem, step, retry)
+            self._got_further(problem, step, retry)
+            return False
         if relation == "retyped":
             self._close(problem, "dropped")
             return False
@@ -106,19 +116,14 @@ class Follower:
             return self._add_run(problem, step)
         return self._failed_differently(problem, step, retry)
 
-    def _got_further(self, problem: Problem, step: Step, retry: Retry) -> bool:
+    def _got_further(self, problem: Problem, step: Step, retry: Retry) -> None:
         """In ``make && ./app``, a failure of the second shows that the first has passed."""
-        actions = step.intent.actions
-        if (
-            problem.state == "open"
-            and retry.comparison.relation in ("same", "variant")
-            and retry.action
-            and step.culprit
-        ):
-            passed = actions.index(retry.action) < actions.index(step.culprit) and retry.action.status == "own"
-            if passed and (trail := self._trail(problem, step)):
-                self._solve_if_fixed(problem, trail, retry.comparison, "solved")
-        return False
+        actions, action = step.intent.actions, retry.action
+        if problem.state != "open" or not (retry.comparison.is_retry and action and step.culprit):
+            return
+        passed = actions.index(action) < actions.index(step.culprit) and action.status == "own"
+        if passed and (trail := self._trail(problem, step)):
+            self._solve_if_fixed(problem, trail, retry.comparison, "solved")
 
     def _failed_differently(self, problem: Problem, step: Step, retry: Retry) -> bool:
         old, new, comparison = problem.error, step.error, retry.comparison
@@ -144,17 +149,16 @@ class Follower:
         comparison, action, failed = problem.retry_by(step)
         if comparison.relation == "retyped":
             self._close(problem, "dropped")
-        if comparison.relation not in ("same", "variant") or not (
-            action and evidence.proves(step, action, failed, error)
-        ):
+        if not (comparison.is_retry and action):
             return
-        if comparison.relation == "variant" and evidence.reports_failure(step):
-            self._add_run(problem, step)
+        if step.command.exit == 0 and evidence.still_fails(step, error, comparison):
+            if problem.state == "open":
+                self._add_run(problem, step)
+        elif not evidence.proves(step, action, failed, error):
+            return
         elif problem.state == "passed":
             self._close(problem, "solved")
-        elif (trail := self._trail(problem, step)) and not (
-            trail.left_the_failing_code or evidence.skips_the_test(trail)
-        ):
+        elif (trail := self._trail(problem, step)) and not evidence.dodges_the_error(trail):
             self._conclude(problem, trail, comparison)
 
     def _follow_conflict(self, problem: Problem, step: Step) -> None:
@@ -186,20 +190,18 @@ class Follower:
         return False
 
     def _write(self, problem: Problem, state: State, trail: Trail, fix: Fix) -> None:
-        only_code = all(step.command.changes for step in fix.steps) and not all(is_test_file(e.path) for e in fix.edits)
-        if problem.expected and only_code:
+        if problem.expected and fix.only_writes_code:
             self._close(problem, "dropped")
             return
         error = _error_of(problem, trail)
         attempts = failed_attempts(trail, error, fix)
-        self._conclusions.write(
-            Finding(problem, "flaky" if state == "flaky" else "solved", error, attempts, fix, trail.last)
-        )
+        status: Status = "flaky" if state == "flaky" else "solved"
+        self._conclusions.write(Finding(problem, status, error, attempts, fix, trail.last))
         self._close(problem, state)
 
     def _write_unresolved(self, problem: Problem) -> None:
         error = problem.error
-        if problem.expected or error.kind == "typo" or (problem.first.command.output is None and not error.diagnosis):
+        if problem.expected or error.kind == "typo" or (problem.first.captured is None and not error.diagnosis):
             return
         trail = self._trail_so_far(problem)
         attempts = failed_attempts(trail, error, Fix())

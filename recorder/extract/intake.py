@@ -1,6 +1,8 @@
 """The one way into the store for commands: diagnose, save, follow problems, conclude."""
 
-from collections.abc import Iterable, Sequence
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from recorder import clock
 from recorder.extract.conclusions import Conclusions
@@ -11,6 +13,7 @@ from recorder.privacy.cleared import Cleared
 from recorder.privacy.gate import Gate
 from recorder.records import Command
 from recorder.store.database import Store
+from recorder.store.diagnostics import log_event
 from recorder.store.excerpt import WHOLE_UP_TO
 from recorder.store.history import ErrorMark, finished_ids, save_commands
 from recorder.store.problems import has_open_problem, session_activity
@@ -39,12 +42,13 @@ class Intake:
         with self._store.transaction():
             saved = save_commands(self._store, entries)
             conclusions = Conclusions(self._store, self._gate)
-            follower = Follower(self._store, conclusions, self._gap_since)
+            follower = Follower(self._store, self._gate, conclusions, self._gap_since)
             follower.steps.include(steps[command.id] for command in saved)
             for command in sorted(saved, key=lambda command: command.started_at):
                 self._note_gap(command)
                 if _is_evidence(command):
-                    follower.observe(steps[command.id])
+                    with self._surviving_faults():
+                        follower.observe(steps[command.id])
             follower.save()
             conclusions.save()
         return len(saved)
@@ -53,9 +57,11 @@ class Intake:
         """Open problems become unresolved, and each session gets its summary. Repeating it changes nothing."""
         with self._store.transaction():
             conclusions = Conclusions(self._store, self._gate)
-            follower = Follower(self._store, conclusions, self._gap_since)
+            follower = Follower(self._store, self._gate, conclusions, self._gap_since)
             for session_id in sessions:
-                memory_ids = dict.fromkeys(row.memory for row in follower.end_session(session_id) if row.memory)
+                memory_ids: dict[str, None] = {}
+                with self._surviving_faults():
+                    memory_ids = dict.fromkeys(row.memory for row in follower.end_session(session_id) if row.memory)
                 memories = [
                     memory for memory in map(conclusions.get, memory_ids) if memory and memory.state == "active"
                 ]
@@ -74,11 +80,22 @@ class Intake:
         output = step.command.output
         if not output:
             return None
-        if step.failed and step.culprit and (found := step.error.diagnosis):
-            return ErrorMark(found.signature, self._gate.text(found.cause), found.spans)
-        if len(output) > WHOLE_UP_TO and step.diagnosis:  # A server's traceback belongs in its excerpt too.
-            return ErrorMark("", self._gate.text(""), step.diagnosis.spans)
+        with self._surviving_faults():
+            if step.failed and step.culprit and (found := step.error.diagnosis):
+                return ErrorMark(found.signature, self._gate.text(found.cause), found.spans)
+            if len(output) > WHOLE_UP_TO and step.diagnosis:  # A server's traceback belongs in its excerpt too.
+                return ErrorMark("", self._gate.text(""), step.diagnosis.spans)
         return None
+
+    @contextmanager
+    def _surviving_faults(self) -> Iterator[None]:
+        """A fault in the rules may cost a conclusion, but never the commands."""
+        try:
+            yield
+        except (OSError, sqlite3.Error):
+            raise
+        except Exception as error:
+            log_event(self._store.paths, "extraction failed", error)
 
     def _is_summed_up(self, session_id: str, last_activity: int) -> bool:
         """An imported session keeps the summary that it came with, whose commands may have expired since."""

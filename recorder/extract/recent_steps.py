@@ -33,4 +33,8 @@ class RecentSteps:
         ]
 
     def _stored(self, command: Command) -> Step:
-        return Step(command, lambda command_id: read_output(self._store, command_id).text)
+        return Step(command, self._output)
+
+    def _output(self, command_id: str) -> str | None:
+        output = read_output(self._store, command_id)
+        return None if output.state == "none" else output.text

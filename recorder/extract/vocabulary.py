@@ -29,8 +29,8 @@ _BUILD_FILE = re.compile(
 )
 # Languages that are built or run together share a row.
 _LANGUAGES = (
-    "py pyi pyx", "js mjs cjs jsx ts tsx vue svelte css scss", "c h cc cpp cxx hpp hh s", "rs", "go", "java kt scala groovy",
-    "rb erb", "pl pm t", "php", "cs", "ex exs", "hs", "lua", "tcl", "swift",
+    "py pyi pyx", "js mjs cjs jsx ts tsx vue svelte css scss", "c h cc cpp cxx hpp hh s", "rs", "go",
+    "java kt scala groovy", "rb erb", "pl pm t", "php", "cs", "ex exs", "hs", "lua", "tcl", "swift",
 )  # fmt: skip
 _LANGUAGE_OF = {suffix: row for row in _LANGUAGES for suffix in row.split()}
 

@@ -224,7 +224,10 @@ def test_a_pass_weeks_later_proves_nothing(story):
         [("make", 130, "^C"), ("python app.py", 1, "^CTraceback\nKeyboardInterrupt\n"), ("./gen | head", 141, "")],
         [("mkae test", 127, "bash: mkae: command not found\n"), ("make test", 0, "")],
         [("npm run biuld", 1, 'npm error Missing script: "biuld"\n'), ("npm run build", 0, "")],
-        [("python mian.py", 2, "python: can't open file 'mian.py': No such file\n"), ("python main.py", 0, "")],
+        [
+            ("python mian.py", 2, "python: can't open file 'mian.py': [Errno 2] No such file or directory\n"),
+            ("python main.py", 0, ""),
+        ],
         [("ruff check --fxi", 2, "error: unexpected argument '--fxi' found\n"), ("ruff check --fix", 0, "")],
         [("cat old.log", 0, MISSING_YAML), ("docker logs web | tail", 0, MISSING_YAML)],
     ],

@@ -142,3 +142,13 @@ def test_an_aborted_merge_stays_unresolved(story):
     story.run("git merge --abort")
     story.run("git commit -am other", edits=(edit(),))
     assert story.outcomes() == [("unresolved",)]
+
+
+def test_a_remedy_is_a_failed_attempt_though_the_run_that_shows_the_error_exits_0(story):
+    story.run("./run.sh", 1, MISSING_YAML)
+    story.run("pip install -r requirements.txt")
+    story.run("./run.sh", 0, MISSING_YAML)
+    story.run("pip install pyyaml")
+    story.run("./run.sh")
+    assert story.outcomes() == [("solved", "pip install pyyaml")]
+    assert story.conclusions[0].failed_attempts == ("pip install -r requirements.txt",)

@@ -3,10 +3,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from recorder.extract.follower import MOST_FOLLOWED
 from recorder.extract.intake import Intake
 from recorder.extract.merging import with_parts
+from recorder.records import FileChange, new_id
 from recorder.store.database import Store
 from recorder.store.history import delete_commands, get_command
 from recorder.store.memories import ANY_STATE, MemoryFilter, find_memories, memory_file, update_memory
@@ -199,3 +202,39 @@ def test_two_processes_share_one_store(story, paths):
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(add, passes)) == [1, 1]
     assert [(found.status, found.times_seen) for found in story.conclusions] == [("solved", 1)]
+
+
+LINES = [
+    "pytest",
+    "pytest -k",
+    "make && ./a | tail",
+    "git stash",
+    "git merge x",
+    "git commit",
+    "cd ..",
+    "a=",
+    "npm run",
+    "'",
+    ".",
+]
+OUTPUTS = [None, "", PASSED, MISSING_YAML, failing_test(), "CONFLICT (content): Merge conflict in cart.py\n", "x:\n"]
+EDITS = [(), (), (edit(),), (edit(old="return round(x)", new="return int(x)"),), (FileChange("a", "@@ -9 +0,2 @@\n+"),)]
+STEP = st.tuples(*map(st.sampled_from, (LINES, (0, 0, 1, 127, 130, None), OUTPUTS, EDITS, EDITS, ("one", "two"))))
+
+
+@settings(max_examples=25)
+@given(st.lists(STEP, min_size=8, max_size=16))
+def test_any_sequence_concludes_the_same_in_one_batch_as_across_restarts(story, steps):
+    results = []
+    for batch in (1, len(steps)):
+        project = new_id()
+        commands = [
+            story.command(line, status, output, edits=edits, changes=changes, session=project + name, project=project)
+            for line, status, output, edits, changes, name in steps
+        ]
+        for start in range(0, len(commands), batch):
+            Intake(story.store, story.gate).add([story.gate.command(c) for c in commands[start : start + batch]])
+        Intake(story.store, story.gate).end_sessions([project + "one", project + "two"])
+        results.append({memory.conclusion[:10] for memory in find_memories(story.store, MemoryFilter([project]))})
+    assert results[0] == results[1]
+    assert not story.store.paths.log.exists(), story.store.paths.log.read_text()

@@ -43,6 +43,7 @@ class Story:
     def run(self, *parts, **fields):
         command = self.command(*parts, **fields)
         Intake(self.store, self.gate).add([self.gate.command(command)])
+        assert not self.store.paths.log.exists() or "extraction failed" not in self.store.paths.log.read_text()
         return command
 
     def fix_rounding(self, **fields):

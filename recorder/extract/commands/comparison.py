@@ -13,17 +13,22 @@ from recorder.extract.error import Error
 _FILE = re.compile(r"[^\s=]*\.[A-Za-z]\w{0,5}$")
 _ADDRESS = re.compile(r"(?:localhost|\d+(?:\.\d+){3})(?::\d+)?|^https?")
 _VERSION = re.compile(r"(?<=\w)(?:[=<>~!]=|[@<>=]).*")
+_JOBS = re.compile(r"-j\d*|--parallel|--jobs(?:=\d+)?")
 _EVERYTHING = {".", "./", "./...", "...", "--workspace", "--all", "--workspaces"}
 
 
 class Comparison(NamedTuple):
     relation: Literal["same", "variant", "partial", "retyped", "other"]
-    """``same``: equivalent or broader. ``variant``: the same job, done differently. ``partial``: narrower, or a dry run."""
+    """``same``: equivalent or broader. ``variant``: the same job done differently. ``partial``: narrower, or dry."""
     added: tuple[str, ...] = ()
     """What a variant has that the failed command lacked."""
     moved: bool = False
     """It ran in another directory."""
     broader: bool = False
+
+    @property
+    def is_retry(self) -> bool:
+        return self.relation in ("same", "variant")
 
 
 OTHER = Comparison("other")
@@ -34,10 +39,10 @@ _RETYPED = Comparison("retyped")
 def compare(failed: Action, failed_in: str, later: Action, later_in: str, error: Error) -> Comparison:
     """``failed_in`` and ``later_in`` are the directories in which the two lines started."""
     if failed.program != later.program:
-        unfound = error.kind in ("file", "dependency") and failed.program.lower() in error.message
-        missing = unfound or (error.stage == Stage.LAUNCH and error.kind != "permission")
+        if not was_not_found(failed, error):
+            return OTHER
         typed = [later.program, *map(posixpath.basename, later.setup)]
-        return _RETYPED if missing and any(is_slip(failed.program, word) for word in typed) else OTHER
+        return _RETYPED if any(is_slip(failed.program, word) for word in typed) else OTHER
     if failed.goal != later.goal:
         if error.kind == "typo" and is_slip(failed.goal, later.goal):
             return _RETYPED
@@ -67,8 +72,15 @@ def compare(failed: Action, failed_in: str, later: Action, later_in: str, error:
     return found._replace(moved=place == "moved")
 
 
+def was_not_found(failed: Action, error: Error) -> bool:
+    """Whether the program itself, or the script, is what was missing."""
+    if error.stage == Stage.LAUNCH:
+        return error.kind != "permission"
+    return bool(failed.script) and error.kind in ("file", "dependency") and failed.program.lower() in error.message
+
+
 def is_slip(typed: str, meant: str) -> bool:
-    """Whether two words differ by a slip of the fingers. ``python`` and ``python3`` do not, nor do ``a1`` and ``a2``."""
+    """Whether two words differ by a slip of the fingers. Those that differ in a number, like ``python3``, do not."""
     if typed == meant or abs(len(typed) - len(meant)) > 1 or re.sub(r"[\d.]", "", typed) == re.sub(r"[\d.]", "", meant):
         return False
     if len(typed) > 100:
@@ -128,8 +140,6 @@ def _compare_words(failed: Action, later: Action, error: Error) -> Comparison:
     old, new = list(failed.words), list(later.words)
     if old == new:
         return Comparison("same")
-    if ("--build" in old) != ("--build" in new):  # CMake's configuring and building share a program and no more.
-        return OTHER
     if failed.role in ("test", "check", "format") or failed.program == "go":
         (old, chosen), (new, now_chosen) = _selection(old), _selection(new)
         if not _includes(now_chosen, chosen):
@@ -150,7 +160,7 @@ def _compare_words(failed: Action, later: Action, error: Error) -> Comparison:
         and operands != ["clean"]
     ):
         return OTHER
-    return Comparison("variant", tuple(added))
+    return Comparison("variant", tuple(word for word in added if not _JOBS.fullmatch(word)))
 
 
 def _retyped(lost: list[str], added: list[str], error: Error) -> Comparison | None:

@@ -43,20 +43,17 @@ class Action(NamedTuple):
     """Whether the line's exit code is this action's."""
 
 
-class Intent(NamedTuple):
-    actions: tuple[Action, ...]
-    filters: tuple[str, ...] = ()
-    """The commands that output was piped through."""
-
-    @property
-    def work(self) -> list[Action]:
+class Intent:
+    def __init__(self, actions: tuple[Action, ...], filters: tuple[str, ...]) -> None:
+        self.actions = actions
+        self.filters = filters
+        """The commands that output was piped through."""
+        self.work = [action for action in actions if action.role not in ("probe", "move")]
         """The actions that can fail in a way that matters."""
-        return [action for action in self.actions if action.role not in ("probe", "move")]
-
-    @property
-    def effects(self) -> list[Action]:
+        self.effects = [action for action in actions if action.role not in LOOKING]
         """The actions that can change something."""
-        return [action for action in self.actions if action.role not in LOOKING]
+        self.roles = frozenset(action.role for action in self.effects)
+        self.programs = frozenset(action.program for action in actions)
 
 
 @lru_cache(maxsize=1024)
@@ -120,6 +117,8 @@ def _program(argv: list[str]) -> tuple[str, str, list[str], list[str]]:
                 break
             if not word.startswith("-") and argv[at - 1] not in ("-I", "-r", "-W", "-X", "--require", "--import"):
                 return posixpath.basename(word), word, argv[:at], argv[at + 1 :]
+    if name == "cmake" and argv[1:2] == ["--build"]:  # It runs make or ninja in that directory.
+        return "make", "", ["cmake"], ["-C", *(word for word in argv[2:] if word not in ("--target", "-t"))]
     if "/" in argv[0] and not _is_known(name):
         return posixpath.basename(argv[0]), argv[0], [], argv[1:]
     return name, "", [argv[0]] if argv[0] != name else [], argv[1:]
@@ -186,7 +185,11 @@ def _role(program: str, goal: str, words: list[str], writes: bool) -> Role:
         role = "prepare"
     if not role:
         role = "run" if goal and program == "bundle" else tools.ROLES.get(program, "run")
-    if words[:1] in (["--version"], ["-version"], ["-V"]) or "--help" in words or "--explain" in words:
+    if (
+        words[:1] in (["--version"], ["-version"], ["-V"], ["-T"], ["--list"])
+        or "--help" in words
+        or "--explain" in words
+    ):
         return "probe"
     if program in tools.INTERPRETERS and not words:  # A prompt, or `node -v`.
         return "probe"

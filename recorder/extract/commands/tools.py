@@ -20,41 +20,43 @@ def _by_name(table: dict[Role, str]) -> dict[str, Role]:
 ROLES = _by_name(
     {
         # They ask a question, so exiting 1 is an answer. They never fail and never fix.
-        "probe": """grep, egrep, fgrep, zgrep, rg, ag, ack, diff, cmp, test, [, [[, ((, which, type, command, whereis,
-            pgrep, pidof, lsof, ss, netstat, ps, top, htop, true, false, :, ls, ll, la, l, eza, tree, cat, bat, less, more,
-            head, tail, wc, file, stat, du, df, free, pwd, echo, printf, env, printenv, id, whoami, groups, date, uname,
-            hostname, man, help, tldr, history, clear, reset, sleep, wait, jobs, fg, bg, exit, logout, read, yes, seq, ping, dig,
-            nslookup, host, nc, nm, ldd, objdump, readelf, otool, size, strings, xxd, od, hexdump, realpath, readlink,
-            basename, dirname, getent, locale, uptime, nproc, pg_isready, pkg-config, journalctl, dmesg, apt-cache, javap,
-            perldoc, pydoc, ri, open, xdg-open, hark, tmux, git diff, git grep, git log, git show, git status, git blame,
-            git branch, git remote, git reflog, git shortlog, git describe, git ls-files, git rev-parse, git check-ignore,
-            git merge-base, git ls-remote, go env, go doc, cargo metadata, npm view, npm outdated, npm audit, pip freeze,
-            pip check, gem env, gem contents, mvn dependency:tree, docker images, kubectl get""",
+        "probe": """grep, egrep, fgrep, zgrep, rg, ag, ack, diff, cmp, test, [, [[, ((, which, type, command,
+            whereis, pgrep, pidof, lsof, ss, netstat, ps, top, htop, true, false, :, ls, ll, la, l, eza, tree, cat,
+            bat, less, more, head, tail, wc, file, stat, du, df, free, pwd, echo, printf, env, printenv, id, whoami,
+            groups, date, uname, hostname, man, help, tldr, history, clear, reset, sleep, wait, jobs, fg, bg, exit,
+            logout, read, yes, seq, ping, dig, nslookup, host, nc, nm, ldd, objdump, readelf, otool, size, strings,
+            xxd, od, hexdump, realpath, readlink, basename, dirname, getent, locale, uptime, nproc, pg_isready,
+            pkg-config, journalctl, dmesg, apt-cache, javap, perldoc, pydoc, ri, open, xdg-open, hark, tmux,
+            git diff, git grep, git log, git show, git status, git blame, git branch, git remote, git reflog,
+            git shortlog, git describe, git ls-files, git rev-parse, git check-ignore, git merge-base,
+            git ls-remote, go env, go doc, cargo metadata, npm view, npm outdated, npm audit, pip freeze, pip check,
+            gem env, gem contents, mvn dependency:tree, docker images, kubectl get""",
         # They change nothing, unless they write to a file, but they can fail for a reason worth keeping.
-        "view": """jq, yq, awk, gawk, sed, sort, uniq, cut, tr, column, find, fd, curl, http, xmllint, sha256sum, md5sum,
-            shasum, base64, iconv, gdb, strace, zcat, paste, comm, nl, tac, bc""",
+        "view": """jq, yq, awk, gawk, sed, sort, uniq, cut, tr, column, find, fd, curl, http, xmllint, sha256sum,
+            md5sum, shasum, base64, iconv, gdb, strace, zcat, paste, comm, nl, tac, bc""",
         "move": "cd, pushd, popd, z",
         "editor": "vi, vim, nvim, ex, ed, nano, pico, emacs, emacsclient, code, subl, hx, micro, kak, zed, idea",
         "write": "tee, touch, cp, mv, ln, mkdir, patch, dos2unix, unix2dos, truncate, git mv, git rm, git apply",
-        "format": """black, isort, autopep8, yapf, prettier, gofmt, goimports, rustfmt, clang-format, shfmt, perltidy,
-            stylua, google-java-format""",
+        "format": """black, isort, autopep8, yapf, prettier, gofmt, goimports, rustfmt, clang-format, shfmt,
+            perltidy, stylua, google-java-format""",
         "test": """pytest, unittest, tox, nox, jest, vitest, mocha, ava, rspec, prove, ctest, phpunit, bats, busted,
             cargo nextest, npm t""",
-        "build": """make, ninja, cmake, meson, gcc, rustc, javac, kotlinc, scalac, tsc, ghc, gfortran, swiftc,
-            ld, ar, webpack, esbuild, pdflatex, xelatex, latexmk, sphinx-build, dpkg-buildpackage, rpmbuild, cargo check,
-            mvn install, mvn verify, mvn package, go install, gradle assemble""",
+        "build": """make, cmake, meson, gcc, rustc, javac, kotlinc, scalac, tsc, ghc, gfortran, swiftc, ld,
+            ar, webpack, esbuild, pdflatex, xelatex, latexmk, sphinx-build, dpkg-buildpackage, rpmbuild,
+            cargo check, mvn install, mvn verify, mvn package, go install, gradle assemble""",
         "check": "ruff, flake8, pyflakes, pylint, mypy, pyright, eslint, shellcheck, rubocop, golangci-lint, yamllint",
         "install": """cpan, cpanm, dpkg, rpm, pacman, venv, virtualenv, ensurepip, ldconfig, bundle, npm i, npm ci,
-            npm rebuild, npm link, go get, go mod, go work, uv venv, uv lock, poetry lock, composer require, mix deps.get,
-            git submodule, git lfs, rustup, dotnet restore""",
-        "env": """export, unset, source, ., set, setopt, shopt, alias, unalias, ulimit, umask, hash, rehash, deactivate,
-            eval, declare, typeset, nvm, pyenv, rbenv, sdk, module, direnv, conda activate, newgrp, ssh-add""",
+            npm rebuild, npm link, go get, go mod, go work, uv venv, uv lock, poetry lock, composer require,
+            mix deps.get, git submodule, git lfs, rustup, dotnet restore""",
+        "env": """export, unset, source, ., set, setopt, shopt, alias, unalias, ulimit, umask, hash, rehash,
+            deactivate, eval, declare, typeset, nvm, pyenv, rbenv, sdk, module, direnv, conda activate, newgrp,
+            ssh-add""",
         "service": "redis-server, mongod, postgres, mysqld, nginx, uvicorn, gunicorn, http.server, docker run",
         "stop": "kill, pkill, killall, fuser",
         "clean": "rm, rmdir, unlink, npm cache, pip cache",
         "permit": "chmod, chown, chgrp, setfacl, usermod, xattr",
-        "prepare": """createdb, createuser, dropdb, initdb, psql, sqlite3, mysql, redis-cli, autoreconf, protoc, tar, unzip,
-            gunzip, wget, git config, npm pkg, npm config""",
+        "prepare": """createdb, createuser, dropdb, initdb, psql, sqlite3, mysql, redis-cli, autoreconf, protoc,
+            tar, unzip, gunzip, zip, jar, wget, git config, npm pkg, npm config""",
         "record": "git add, git commit, git push, git tag, git fetch, git clone, git init, git worktree",
         "sync": "git pull, git merge, git rebase, git cherry-pick, git revert, git am",
         "stash": "git stash",
@@ -66,7 +68,8 @@ ROLES = _by_name(
 # Subcommands, targets and scripts mean much the same in every tool.
 GOAL_ROLES = _by_name(
     {
-        "probe": "status, list, ls, show, info, search, version, help, logs, ps, tree, why, explain, inspect, describe, which",
+        "probe": """status, list, ls, show, info, search, version, help, logs, ps, tree, why, explain, inspect,
+            describe, which""",
         "format": "fmt, format",
         "test": "test, tests, spec, e2e",
         "build": "build, compile, all, package, dist",
@@ -89,7 +92,7 @@ SYNONYMS = {
     **dict.fromkeys(("cc", "c++", "g++", "clang", "clang++"), "gcc"),
     **dict.fromkeys(("yarn", "pnpm"), "npm"),
     **dict.fromkeys(("docker-compose", "podman"), "docker"),
-    "gmake": "make", "gradlew": "gradle", "mvnw": "mvn", "py.test": "pytest", "apt-get": "apt", "nodejs": "node",
+    "gmake": "make", "ninja": "make", "gradlew": "gradle", "mvnw": "mvn", "py.test": "pytest", "apt-get": "apt", "nodejs": "node",
     "mamba": "conda",
 }  # fmt: skip
 """Programs that do the same job, so that one can be tried in place of another."""
@@ -100,15 +103,16 @@ INTERPRETERS = _names(
 """The script that they run is the program."""
 
 SUBCOMMANDS = _names(
-    """git, make, ninja, just, task, rake, npm, bun, deno, cargo, go, mvn, gradle, dotnet, mix, pip, uv, poetry, conda,
-    gem, bundle, composer, docker, kubectl, helm, terraform, apt, dnf, brew, systemctl, swift, stack, cabal, zig, bazel"""
+    """git, make, just, task, rake, npm, bun, deno, cargo, go, mvn, gradle, dotnet, mix, pip, uv, poetry,
+    conda, gem, bundle, composer, docker, kubectl, helm, terraform, apt, dnf, brew, systemctl, swift, stack, cabal,
+    zig, bazel"""
 )
 """Their first operand says what to do, whatever it is."""
 
 GROUPS = _names("npm run, npm run-script, bun run, deno task, docker compose, uv pip")
 """The operand after these says what to do."""
 
-SEVERAL_GOALS = _names("make, ninja, mvn, gradle, rake")
+SEVERAL_GOALS = _names("make, mvn, gradle, rake")
 """The last of their operands is the one that matters, as in ``mvn clean install``."""
 
 # Each goal also does the work of those before it.
@@ -120,7 +124,7 @@ LADDERS = {
     "dotnet": (("build", "run"), ("build", "test")),
     "swift": (("build", "run"), ("build", "test")),
     "mix": (("compile", "test"),),
-    "make": (("", "all"), ("all", "")),
+    "make": (("all", ""), *(("", "all", "build", goal) for goal in ("test", "check", "run", "install"))),
 }
 
 # Options whose value is the directory or package to work in.
@@ -137,9 +141,10 @@ PLACE_OPTIONS = {
 # Options that change what is shown and not what happens. Those with a final = take a value.
 COSMETIC = {
     "": _names(
-        """-q, -qq, -v, -vv, -vvv, --quiet, --verbose, --silent, --no-color, --color, --no-pager, --no-progress, --debug,
-        --trace, --backtrace, --stacktrace, --info, --reporter=, --test-reporter=, --message-format=, --output-format=,
-        --log-level=, --loglevel=, --progress, --, RUST_BACKTRACE, RUST_LOG, NO_COLOR, VERBOSE, V, DEBUG, time"""
+        """-q, -qq, -v, -vv, -vvv, --quiet, --verbose, --silent, --no-color, --color, --no-pager, --no-progress,
+        --debug, --trace, --backtrace, --stacktrace, --info, --reporter=, --test-reporter=, --message-format=,
+        --output-format=, --log-level=, --loglevel=, --progress, --, RUST_BACKTRACE, RUST_LOG, NO_COLOR, VERBOSE, V,
+        DEBUG, time"""
     ),
     "pytest": _names("-x, -s, -l, -ra, -rA, -xq, -xv, -xvs, -sv, -vs, --tb=, --maxfail=, --no-header, --durations="),
     "make": _names("-k, -s, --keep-going, --no-print-directory"),
@@ -148,6 +153,7 @@ COSMETIC = {
     "mvn": _names("-B, -e, -X, -ntp, --batch-mode"),
     "npm": _names("-s"),
     "curl": _names("-s, -S, -sS, -i"),
+    "meson": _names("--print-errorlogs"),
     "ctest": _names("-V, --output-on-failure"),
     "rspec": _names("-fd, -b, --format=, --fail-fast"),
     "git": _names("-m=, --message=, --no-edit"),
@@ -157,12 +163,12 @@ COSMETIC = {
 # Options with which a run no longer does, or no longer checks, what failed.
 EVASIVE = {
     "": _names(
-        """--dry-run, --dryrun, --help, -h, --version, --list, --no-run, --collect-only, --co, --listTests, --no-verify,
-        --exit-zero, --passWithNoTests, --ignore, --deselect, --skip, --exclude, --ignore-errors, --if-present, --explain,
-        -fsyntax-only, -DskipTests, -Dmaven.test.skip, -Dmaven.test.failure.ignore, --abort, SKIP"""
+        """--dry-run, --dryrun, --help, -h, --version, --list, --no-run, --collect-only, --co, --listTests,
+        --no-verify, --exit-zero, --passWithNoTests, --ignore, --deselect, --skip, --exclude, --ignore-errors,
+        --if-present, --explain, -fsyntax-only, -DskipTests, -Dmaven.test.skip, -Dmaven.test.failure.ignore,
+        --abort, SKIP"""
     ),
     "make": _names("-n, -i, -t, -p, --just-print, --question"),
-    "ninja": _names("-n, -t"),
     "git": _names("-n"),
     "gcc": _names("-c, -E, -S"),
     "gradle": _names("-x, -m"),
@@ -173,12 +179,12 @@ EVASIVE = {
 
 # Options of test runners that choose some of the tests. Those with a final = take a value.
 SELECTING = _names(
-    """-k=, -m=, -t=, -e=, -g=, -n=, -R=, -L=, -run=, --run=, --filter=, --grep=, --name=, --example=, --tag=, --tests=, --test=,
-    --bin=, --testNamePattern=, --test-name-pattern=, --testPathPattern=, -Dtest=, TEST=, TESTS=, --lib, --doc, --lf,
-    --last-failed, --only-failures, --onlyChanged, --rerun-failed"""
+    """-k=, -m=, -t=, -e=, -g=, -n=, -R=, -L=, -run=, --run=, --filter=, --grep=, --name=, --example=, --tag=,
+    --tests=, --test=, --bin=, --testNamePattern=, --test-name-pattern=, --testPathPattern=, -Dtest=, TEST=, TESTS=,
+    --lib, --doc, --lf, --last-failed, --only-failures, --onlyChanged, --rerun-failed"""
 )
 
-TARGET_OPTIONS = _names("--bin, --example, --target, --build, --test-dir")
+TARGET_OPTIONS = _names("--bin, --example, --target, --test-dir")
 """Another value for one of these makes another job."""
 
 FORGIVING = _names("psql, sqlite3, mysql")

@@ -5,7 +5,8 @@ from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from recorder.extract.diagnosis import tool_output
-from recorder.extract.diagnosis.ranks import NEEDLES, PLACE, failed_test, rank
+from recorder.extract.diagnosis.odd_line import odd_line_start
+from recorder.extract.diagnosis.ranks import NEEDLES, PLACE, failed_test, is_located, rank
 from recorder.extract.diagnosis.tool_output import Rank
 from recorder.extract.signature import LONGEST_LINE, essence, signature
 
@@ -20,7 +21,7 @@ _AFTERWARDS_COSTS = 16
 _CONTEXT = 1500
 
 _SPINNER = "".join(map(chr, range(0x2800, 0x2900)))
-_RULE_CODE = re.compile(r"[A-Z]+\d+ |[a-z]+(?:-[a-z]+)+: ")
+_MESSAGE = re.compile(r"(?!note|help)\w")
 _HEADING = re.compile("|".join(tool_output.HEADINGS))
 _DETAIL = re.compile("|".join(tool_output.DETAILS))
 _VAGUE = re.compile("|".join(tool_output.VAGUE))
@@ -63,6 +64,8 @@ def diagnose(output: str, program: str = "") -> Diagnosis | None:
     if start and not any(line.rank >= Rank.DIAGNOSTIC and line.start <= end for line in lines):
         lines = _ranked_lines(text, 0)
     best = _best(lines, end, text.count("\n", 0, end), text) if lines else _last_line(text)
+    if best.rank < Rank.TROUBLE and (odd := odd_line_start(text)) is not None and not rank(_line_at(text, odd)):
+        best = _Line(0, odd, _line_at(text, odd).strip(), Rank.TROUBLE)
     said, message = _statement(text, best)
     details = [line for line in _lines_after(text, best, 8) if _DETAIL.match(line) and line not in said][:2]
     tests = [name for line in lines if (name := failed_test(line.text))]
@@ -118,7 +121,26 @@ def _line_at(text: str, start: int) -> str:
 def _ranked_lines(text: str, start: int) -> list[_Line]:
     # One character for each of the text's, which `lower` alone does not promise.
     lower = "\n" + text[start:].replace("İ", "I").lower() + "\n"
-    starts, located = set[int](), set[int]()
+    pointed_at = _pointed_at(lower)
+    lines: list[_Line] = []
+    number = counted = 0
+    for at in sorted(_suspects(lower) | pointed_at):
+        line = _line_at(text, start + at)
+        line_rank = rank(line)
+        if at in pointed_at and line_rank not in (Rank.WARNING, Rank.DIAGNOSTIC) and _MESSAGE.match(line):
+            line_rank = max(line_rank, Rank.LABELLED)
+        if line_rank:
+            number, counted = number + text.count("\n", counted, start + at), start + at
+            warned = lines and lines[-1].rank == Rank.WARNING and number - lines[-1].number <= 4
+            if warned and line.startswith("  ") and line_rank < Rank.LABELLED and not failed_test(line.strip()):
+                line_rank = Rank.WARNING  # The rest of a warning.
+            lines.append(_Line(number, start + at, line.strip(), line_rank))
+    return lines
+
+
+def _suspects(lower: str) -> set[int]:
+    """Where the lines start that are worth ranking. ``lower`` has a newline before and after the text."""
+    starts = set()
     for needle in NEEDLES:
         at = lower.find(needle)
         while at >= 0:
@@ -128,21 +150,19 @@ def _ranked_lines(text: str, start: int) -> list[_Line]:
     while place:
         starts.add(lower.rfind("\n", 0, place.start()))
         place = PLACE.search(lower, lower.find("\n", place.start()))
-    pointer = lower.find("--> ")
-    while pointer >= 0:  # It gives the place of the line above, as rustc and Ruff print it.
-        above = lower.rfind("\n", 0, max(0, lower.rfind("\n", 0, pointer)))
-        located.add(max(0, above))
-        pointer = lower.find("--> ", lower.find("\n", pointer))
-    lines, number, counted = [], 0, 0
-    for at in sorted(starts | located):
-        line = _line_at(text, start + at)
-        line_rank = rank(line)
-        if at in located and _RULE_CODE.match(line):
-            line_rank = Rank.LABELLED
-        if line_rank:
-            number, counted = number + text.count("\n", counted, start + at), start + at
-            lines.append(_Line(number, start + at, line.strip(), line_rank))
-    return lines
+    return starts
+
+
+def _pointed_at(lower: str) -> set[int]:
+    starts = set()
+    for pointer in tool_output.POINTERS:
+        at = lower.find(pointer)
+        while at >= 0:
+            own = lower.rfind("\n", 0, at)
+            if own > 0 and not lower[own:at].strip():
+                starts.add(lower.rfind("\n", 0, own))
+            at = lower.find(pointer, lower.find("\n", at))
+    return starts
 
 
 def _best(lines: list[_Line], end: int, end_number: int, text: str) -> _Line:
@@ -156,6 +176,8 @@ def _best(lines: list[_Line], end: int, end_number: int, text: str) -> _Line:
         # A build that went on for long after an error, and did not report it, has taken it in its stride.
         tolerated = end < len(text) and not _has_within(trailers, line.number, line.number + _NEARBY)
         distance = min(_MOST_DISTANCE_COSTS * (1 + tolerated), (end_number - line.number) // _NEARBY * 4)
+        if line.rank == Rank.DIAGNOSTIC and is_located(line.text):  # A compiler's error is hardly ever harmless.
+            distance = min(distance, _MOST_DISTANCE_COSTS // 2)
         bonus = 6 if _has_within(tests, line.number - _NEARBY, line.number + _NEARBY) else 0
         return max(line.rank - distance + bonus, Rank.TROUBLE + 1 if line.rank >= Rank.CAUSE else 0)
 

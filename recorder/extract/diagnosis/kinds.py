@@ -32,17 +32,19 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
     ("variable", r"unbound variable|(?:not|n't) set\b|environment variable|parameter null"),
     (
         "dependency",
-        r"command not found|: not found|no module named|(?:find|resolve|load|locate|open) (?:\w+ )?(?:module|package|crate)"
-        r"|can't locate|cannot load such|shared (?:object|librar)|\.h(?:pp)?'?: no such|\.h' file not found|cannot find -l"
-        r"|provides package|go\.sum|externally.managed|is not installed|(?:package|gem|module|library) .*not (?:found|exist)"
-        r"|could not find (?:gem|a package)|unresolved import|undeclared crate|^\S*make\S*: \S+: no such file|classnotfound"
-        r"|not in std|executable file not found|bad interpreter|env: .*no such file",
+        r"command not found|: not found|executable file not found|bad interpreter|env: .*no such file"
+        r"|^\S*make\S*: \S+: no such file|no module named|can't locate|cannot load such|classnotfound"
+        r"|(?:find|resolve|load|locate|open) (?:\w+ )?(?:module|package|crate)|could not find gem"
+        r"|(?:package|gem|module|library) .*not (?:found|exist)|is not installed|externally.managed"
+        r"|shared (?:object|librar)|\.h(?:pp)?'?: no such|\.h' file not found|cannot find -l"
+        r"|provides package|go\.sum|not in std|unresolved import|undeclared crate",
     ),
     (
         "file",
-        r"no such file|enoent|filenotfound|not a git repo|no (?:targets specified|rule to make|pom|makefile|rakefile)"
-        r"|(?:not|n't) (?:find|open|locate|read|stat)\b(?! symbol| a version| propert| function| value| type| name)|file.* not found"
-        r"|(?:file|directory|path).* (?:not|n't) (?:exist|appear|contain)|no .*files? (?:found|in)",
+        r"no such file|enoent|filenotfound|file.* not found|no .*files? (?:found|in)"
+        r"|not a git repo|no (?:targets specified|rule to make|pom|makefile|rakefile)"
+        r"|(?:not|n't|unable to) (?:find|open|locate|read|stat|access)\b(?! (?:symbol|a version|propert|func|value))"
+        r"|(?:file|directory|path).* (?:not|n't) (?:exist|appear|contain)",
     ),
     (
         "usage",
@@ -50,20 +52,18 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
     ),
 )
 _STAGES = (
-    (
-        Stage.LAUNCH,
-        r"command not found|cannot execute|bad interpreter|^-?\w*sh: .*(?:permission denied|no such file)|^usage",
-    ),
+    (Stage.LAUNCH, r"command not found|cannot execute|bad interpreter|^-?\w*sh: .*(?:permission denied|no such file)"),
     (
         Stage.SYNTAX,
-        r"syntax ?error|indentationerror|taberror|parse error|missing separator|unexpected (?:token|eof|end)|unterminated"
-        r"|unclosed|error:? (?:ts1\d{3}\b|expected (?!.*found `?\w+`?$)|'.' expected)|missing (?:close|right curly)",
+        r"syntax ?error|indentationerror|taberror|parse error|missing separator|unexpected (?:token|eof|end)"
+        r"|unterminated|unclosed|missing (?:close|right curly)"
+        r"|error:? (?:ts1\d{3}\b|expected (?!.*found `?\w+`?$)|'.' expected)",
     ),
     (Stage.LINK, r"undefined (?:reference|symbol)|multiple definition|cannot find -l|\bld: "),
     (
         Stage.COMPILE,
-        r"^(?:\[error\] )?\S+[:(\[]\d+\S* (?:- )?(?:fatal )?error|^error\[|^\[error\] \S+:\[\d|\.go:\d+:\d+: |cmake error"
-        r"|importerror|modulenotfound|cannot find module|loaderror|can't locate|global symbol|configure: error",
+        r"^\S+[:(\[]\d+\S* (?:- )?(?:fatal )?error|^error\[|^\[error\] \S+:\[\d|\.go:\d+:\d+: |global symbol"
+        r"|cmake error|configure: error|importerror|modulenotfound|cannot find module|loaderror|can't locate",
     ),
 )
 _KIND_PATTERNS = [(kind, re.compile(pattern)) for kind, pattern in _KINDS]

@@ -59,6 +59,7 @@ NEEDLES = (
     *(
         "\ne ",
         "\ne: ",
+        "\ne, ",
         "\n! ",
         " line ",
         "^-",
@@ -70,6 +71,8 @@ NEEDLES = (
         "usage:",
         "dumped",
         "overflow",
+        "terminat",
+        "by zero",
         "#test_",
         "rspec ",
     ),
@@ -77,63 +80,81 @@ NEEDLES = (
 PLACE = re.compile(r":\d+[:)]|\(\d+,\d+\)")
 """Marks the diagnostics that have none of the needles, such as a linter's."""
 
+# Most of a long build log, told apart quickly: a compiler's warnings and notes, and the source that they quote.
+_ROUTINE = re.compile(r"[ \d]*+\||\S++ (?:(warning)|note): (?!Cannot find|\S+ exists in)")
 _NOISE = re.compile(
-    r"""\s*(?:\d*\s*[|│] | \d+\s[-+~]\s | >\s+\d+\s*\| | at\s\S+(?:\s\(|\(|:\d|$) | at\s(?:async|new)\s | file\s" | from\s\S+:\d
-      | in\sfile\sincluded | \#\d+\s+0x | \d+:\s+(?:0x|[\w<]+::) | (?:\S+:\s)?(?:=\s)?(?:hint|note|help|remark|info|notice)\s?:
-      | (?:ok|pass|passed|xfail|skip|skipped)\b | [✔✓√] | \#\ssubtest | ===\s(?:run|pause|cont) | checking\s | checking:
-      | (?:\[\s*\d+[%/]\d*\]\s)?(?:compiling|building|linking|downloading|downloaded|installing|copying|creating|adding
-          |unpacking|selecting|preparing|setting\sup|generating|collecting|removing|byte-compiling|reading|writing)\s(?!.*fail)
-      | (?:raise|throw|except|catch|try|if|def|return|import|echo)\b(?!.*\bfailed\b)(?!:\s) | \++\s | get:\d | libtool:\s(?:compile|link|install)
+    r"""\s*+(?:
+        \d*+\s*+[|│] | \d+\s[-+~]\s | >\s+\d+\s*\|                                       # quoted source
+      | (?:raise|throw|except|catch|try|if|def|return|import|echo)\b(?!.*\bfailed\b)(?!:\s)
+      | at\s\S+(?:\s\(|\(|:\d|$) | at\s(?:async|new)\s | file\s" | from\s\S+:\d          # stack frames
+      | in\sfile\sincluded | \#\d+\s+0x | \d+:\s+(?:0x|[\w<]+::)
+      | traceback | during\shandling | the\sabove\sexception
+      | (?:\S+:\s)?(?:=\s)?(?:hint|note|help|remark|info|notice)\s?:                      # advice
+      | for\smore\sinfo | see\s | (?:don't|do\snot)\s(?:run|use|edit|forget)
+      | (?:ok|pass|passed|xfail|skip|skipped)\b | [✔✓√] | \#\ssubtest | ===\s(?:run|pause|cont)  # tests that pass
+      | (?:\#\s)?(?:\w+\s)?\w+:\s+0\s*$                                                  # a count of nothing
+      | (?:\[\s*\d+[%/]\d*\]\s|\S+:\d+:\s)?                                              # progress
+        (?:checking|compiling|building|linking|download(?:ing|ed)|installing|copying|creating|adding|unpacking
+          |selecting|preparing|setting\sup|generating|collecting|removing|byte-compiling|reading|writing)\s(?!.*fail)
+      | checking\s | get:\d | [-dl][-rwx]{9}\s
+      | \++\s | libtool:\s(?:compile|link|install)                                       # echoed commands
       | \S*\b(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+|rustc|libtool|install|rm|mv|ln|cd|sed|test)\s(?:\S+\s)?-
-      | traceback | during\shandling | the\sabove\sexception | for\smore\sinfo | see\s | [-dl][-rwx]{9}\s
     )""",
     re.VERBOSE,
 )
 _HARMLESS = re.compile(
-    r"""\(ignored\) | \.\.\.\s*(?:ok|skipped|expected\sfailure)\b | \s(?:passed|xfail|skipped)\s+(?:\[|[\d.]+\ssec)
-      | \#\s(?:todo|skip) | :\sin\s(?:function|member|instantiation|constructor|file|[\w<>]+$) | required\s(?:from|by\sa)
-      | ^\W*(?:[\d:.,tz/+-]+\W+){0,3}(?:info|debug|trace)\b(?!.*\berror:)""",
+    r"""\(ignored\) | \.\.\.\s*+(?:ok|skipped|expected\sfailure)\b | \s(?:passed|xfail|skipped)\s+(?:\[|[\d.]+\ssec)
+      | \#\s(?:todo|skip) | required\s(?:from|by\sa)
+      | :\sin\s(?:function|member|instantiation|constructor|file|main\schunk|[\w<>]+$)
+      | ^[\W\dtz]{0,40}(?:info|debug|trace)\b(?!.*\berror:)""",
     re.VERBOSE,
 )
-# Words that only look like trouble: names, flags, paths and counts of nothing.
+# Words that only look like trouble: counts of nothing, flags, paths and quoted names.
 _INNOCENT = re.compile(
-    r"""\b(?:0|no|zero|without)\s(?:errors?|fail\w*|problems?)\b | \b(?:errors?|fail\w*)\s?[:=]?\s+0\b(?!\.)
-      | (?<!\S)-{1,2}[a-z]\S* | (?<![\w./-])(?=[\w./-]*?(?:error|fail))[\w.-]*+/[\w./-]++
-      | \b(?:errors?|fail\w*)\.[a-z]+\b | -errors?\b""",
+    r"""\b(?:0|no|zero|without)\s(?:errors?|fail\w*|problems?)\b | \b(?:errors?|fail\w*)\s?[:=]?\s++0\b(?!\.)
+      | (?<!\S)-{1,2}[a-z]\S* | -errors?\b | \b(?:errors?|fail\w*)\.[a-z]+\b
+      | (?<![\w./-])(?=[\w./-]*?(?:error|fail|missing))[\w.-]*+/[\w./-]++
+      | (?<=\s['"‘`])[\w./-]++(?=['"’`])""",
     re.VERBOSE,
 )
-_WARNING = re.compile(r"warning\b|\bwarn\b|^w:|\bdeprecat")
+_WARNING = re.compile(r"warning\b|\bwarn\b|^w[:,]|\bdeprecat")
 _ERROR_LABEL = re.compile(
     r"""(?:^|[\s:\[(])(?:error|fatal|panic|critical|err!)(?:\[\w+\]|\s[a-z]{0,4}\d+|\s\(\w+\))?\s?(?::|\]|\s\s)
-      | ^e:\s | ^!\s\w | ^\W*(?:error|fatal)\b | \d\s+error\s""",
+      | ^e[:,]\s | ^!\s\w | ^\W*+(?:error|fatal)\b | \d\s++error\s""",
     re.VERBOSE,
 )
 _SHOUTED = re.compile(r"\b(?:ERROR|FATAL|CRITICAL)\b")
-_LOCATED = re.compile(r"\s*(?:\[\w+\]\s)?\S*[\w>]\.\w+(?::\d+[:\s]|:?[(\[]\d+[,)\]])|.*\sline\s\d+[.,:]")
+_LOCATED = re.compile(r"\s*+(?:\[\w+\]\s|[\w.]+:\s)?\S*[\w>]\.\w++(?::\d+[:\s]|:?[(\[]\d+[,)\]])|.*\sline\s\d+[.,:]")
 _EXCEPTION = re.compile(
-    r"""(?:^|[\s(])(?:[\w$]+(?:\.|::|\\))*(?:[A-Z]\w*)?(?:Error|Exception|Failure|Violation|NotFound|DoesNotExist)
+    r"""(?:^|[\s(])(?:[\w$]++(?:\.|::|\\))*+(?:[A-Z]\w*)?(?:Error|Exception|Failure|Violation|NotFound|DoesNotExist)
         (?<!^Error)(?<!\sError)(?<!^Failure)(?<!\sFailure)(?:\s\[\w+\])?(?::\s|:$|\)(?:\s|$)|$)
-      | \((?:\w+::)+\w+\)$ | ^(?:[a-z_]\w*\.){2,}[A-Z]\w+:\s""",
+      | \((?:\w++::)++\w+\)$ | ^(?:[a-z_]\w*+\.){2,}[A-Z]\w+:\s""",
     re.VERBOSE,
 )
 _BARE_EXCEPTION = re.compile(r"\S+:\d+: [\w.]+")  # It repeats what an earlier line says in full.
 _CAUSE = re.compile(
-    r"""\b(?:no\ssuch|not\s(?:found|defined|declared|permitted|allowed|supported|installed|available|exist|match|set|a\s|an\s|in\s)
-      | can(?:not|'t|\snot)|could(?:\snot|n't)|unable\sto|do(?:es)?n't|denied|refused|undefined|unresolved|undeclared|unbound
-      | missing|invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|unsatisf|unmet|unauthori[sz]ed|forbidden
-      | already\s(?:in\suse|exists)|timed\sout|out\sof\s(?:memory|range|bounds)|no\s(?:space|module|rule|matching|package)
-      | conflict\b|rejected|violat|mismatch|corrupt|too\s(?:many|few|long|large|old)|overflow|exceeded|must\s(?:be|have)
-      | is\s(?:required|needed)|requires|syntax\serror|parse\serror|multiple\sdefinition|nothing\sprovides|failed\sto|bad\s|wrong\s
-      | assertion\b.*\bfailed|expected\b.*\b(?:got|but|found|actual|to\s)|got\b.*\bwant)""",
+    r"""\b(?:no\s(?:such|space|module|rule|matching|package) | nothing\sprovides
+      | not\s(?:found|defined|declared|permitted|allowed|supported|installed|available|exist|match|set|an?\s|in\s)
+      | can(?:not|'t|\snot) | could(?:\snot|n't) | unable\sto | do(?:es)?n't | failed\sto | denied | refus(?:ed|ing)
+      | undefined | unresolved | undeclared | unbound | missing | invalid | illegal | unknown\s | unrecogni[sz]ed
+      | unexpected | unsupported | unsatisf | unmet | unauthori[sz]ed | forbidden | already\s(?:in\suse|exists)
+      | timed\sout | out\sof\s(?:memory|range|bounds) | conflict\b | rejected | violat | mismatch | corrupt
+      | too\s(?:many|few|long|large|old) | overflow | exceeded | must\s(?:be|have) | is\s(?:required|needed)
+      | requires\b | (?:syntax|parse)\serror | multiple\sdefinition | bad\s | wrong\s | by\szero
+      | assertion\b.*\bfailed | expected\b.*\b(?:got|but|found|actual|to\s) | got\b.*\bwant)""",
     re.VERBOSE,
 )
-_FAILED_TEST = re.compile(r"^\W*(?:not ok\b|FAIL(?:ED|URE)?\b)|\bFAIL(?:ED)?\W*$|^\s*[✖✗×●] ")
+_FAILED_TEST = re.compile(r"^\W*+(?:not ok\b|FAIL(?:ED|URE)?\b)|\bFAIL(?:ED)?\W*+$|^\s*+[✖✗×●] ")
 _CRASH = re.compile(r"segmentation fault|bus error|core dumped|illegal instruction|floating point exception|^killed")
 _TRAILER = re.compile(
-    r"""\*\*\*\s(?:\[|waiting) | exit(?:ed)?\s(?:with\s)?(?:non-zero\s)?(?:exit\s)?(?:status|code|value|state) | returned\s(?:\d+\s)?(?:exit|non-zero|status|error)
-      | \b\d+\s(?:\w+\s)?(?:errors?|fail\w*|problems?)\b(?!\s(?:to|with)\b)(?!:\s) | \b(?:errors?|fail\w*)\s?[:=]?\s+\d+(?:,|$)
-      | \b(?:build|compilation|command|tests?|job|task|process|script|step|run|check|installation)\s(?:has\s)?(?:fail|stopped|terminated|aborted)
-      | \b(?:because\sof|due\sto)\s(?:\w+\s){0,2}errors? | \berrors?\s(?:occurred|generated)\W*$ | ^\W*(?:\w+\s){0,2}(?:errors?|fail\w*|abort\w*)\W*$
+    r"""\*\*\*\s(?:\[|waiting) | exit(?:ed)?\s(?:with\s)?(?:non-zero\s)?(?:exit\s)?(?:status|code|value|state)
+      | returned\s(?:\d+\s)?(?:exit|non-zero|status|error)
+      | \b\d++\s(?:\w+\s)?(?:errors?|fail\w*|problems?)\b(?!\s(?:to|with)\b)(?!:\s)
+      | \b(?:errors?|fail\w*)\s?[:=]?\s++\d++\s*+(?:,|$)
+      | \b(?:build|compilation|command|tests?|job|task|process|script|step|run|check|installation)\s(?:has\s)?
+        (?:fail|stopped|terminated|aborted)
+      | \b(?:because\sof|due\sto)\s(?:\w+\s){0,2}errors? | \berrors?\s(?:occurred|generated)\W*+$
+      | ^\W*+(?:\w+\s){0,2}(?:errors?|fail\w*|abort\w*)\W*+$
       | \b(?:see|check)\s.*\b(?:above|log|details) | ^usage: | \bexiting\b""",
     re.VERBOSE,
 )
@@ -141,6 +162,10 @@ _TROUBLE = re.compile(r"\b(?:errors?|fail(?:s|ed|ure)?|fatal|exception|abort(?:e
 _REPORTER = re.compile(f"(?:{'|'.join(REPORTERS)}) +")
 _NAMED_TEST = re.compile("|".join(FAILED_TESTS))
 _TOOL_LINES = [(re.compile("|".join(patterns)), rank) for rank, patterns in RANKED_LINES.items()]
+
+
+def is_located(line: str) -> bool:
+    return bool(_LOCATED.match(line.lower()))
 
 
 def failed_test(line: str) -> str | None:
@@ -152,6 +177,8 @@ def failed_test(line: str) -> str | None:
 @lru_cache(maxsize=4096)
 def rank(line: str) -> int:
     """Callers cut ``line`` to a few hundred characters, which bounds every pattern here."""
+    if routine := _ROUTINE.match(line):
+        return Rank.WARNING if routine[1] else Rank.NOISE
     stripped = line.strip()
     for pattern, known in _TOOL_LINES:
         if pattern.match(stripped):
@@ -177,7 +204,7 @@ def rank(line: str) -> int:
     if _FAILED_TEST.search(line) or failed_test(stripped):
         return Rank.FAILED_TEST
     if cause:
-        return Rank.CAUSE + (10 if located or ": " in words else 0)
+        return Rank.CAUSE + (10 if located or ": " in words or cause.start() == 0 else 0)
     if _CRASH.search(lower):
         return Rank.CAUSE
     if located and len(stripped.split()) > 2:

@@ -22,11 +22,12 @@ class Rank:
 RANKED_LINES = {
     Rank.NOISE: (
         r"-- (?:Looking for|Performing Test|Check(?:ing)? |Detecting)",  # CMake's probes
-        r"(?:Checking (?:for|if|whether)|Has header|Header|Compiler for|Library|Program|Run-time dep\w+) .*(?:NO|YES)\b",
+        r"(?:Checking|Has header|Header|Compiler for|Library|Program|Run-time dependency) .*(?:NO|YES)\b",  # Meson
         r".*\b(?:conftest\.(?:c|cpp|o)|CMakeTmp|CMakeScratch)\b",
         r"npm (?:error|ERR!) (?:code|errno|syscall|path|command|workspace|location|A complete log|signal)\b",
         r"(?:failureType|code|name|operator|errno|syscall|stack): ",  # Node's error objects
         r"\[ERROR\] *(?:$|-> \[Help|\[Help|Re-run|To see the full|For more information|After correcting)",  # Maven
+        r"\((?:file|procedure) \".* line \d+\)",  # Tcl
         r"(?:E +)?(?:\+ +where|>\s)",  # pytest
         r"dpkg(?:-\w+)?: (?:warning|info)|update-alternatives:|debconf:|invoke-rc\.d:|W: |I: ",
     ),
@@ -35,15 +36,18 @@ RANKED_LINES = {
         r"(?:ld: )?symbol\(s\) not found|compilation terminated|ninja: |FAILED: \S+\.(?:o|so|a)\b",
         r"error: (?:could not compile|aborting due|test failed|linking with|failed to run custom build)",  # Cargo
         r"error: (?:failed to push some refs|could not apply)|Automatic merge failed",  # Git
-        r"error: (?:subprocess-exited|metadata-generation|legacy-install)|(?:ERROR: )?Failed (?:building|to build)",  # pip
+        r"error: (?:subprocess-exited|metadata-generation|legacy-install)",  # pip
+        r"(?:ERROR: )?Failed (?:building|to build)",
         r"ImportError while (?:importing|loading)|[_=!]{3,} |ERROR \S+\.py$",  # pytest
         r"npm (?:error|ERR!) (?:Lifecycle script|Test failed|This is )|ELIFECYCLE",
         r"\[ERROR\] (?:COMPILATION ERROR|Tests run:|Failed to execute goal .*(?:Compilation failure|test failures))",
         r"FAIL\s+\S+\s+(?:\[\w+ failed\]|[\d.]+s)$|test result: |FAILURE: Build|Execution failed for task",
-        r"(?:BEGIN failed--)?[Cc]ompilation (?:failed in|aborted)|Execution of .* aborted|Result: FAIL|Dubious, test",  # Perl
-        r"dh_auto_\w+: |dpkg-buildpackage: |debuild: |E: (?:Build failure|pybuild|Failed autobuilding|Package build dep)",
+        r"(?:BEGIN failed--)?[Cc]ompilation (?:failed in|aborted)|Execution of .* aborted",  # Perl
+        r"Result: FAIL|Dubious, test",
+        r"dh_auto_\w+: |dpkg-buildpackage: |debuild: ",
+        r"E: (?:Build failure|pybuild|Failed autobuilding|Package build dep)",
         r"EXCEPTION: \[Error|Copr build error|Child return code|ERROR: Command failed|The following tests FAILED",
-        r"error: Bad exit status|RPM build errors|(?:ERROR: )?(?:Exception\(|Command failed)|==> ERROR: A failure occurred",
+        r"error: Bad exit status|RPM build errors|ERROR: Exception\(|==> ERROR: A failure occurred",
         r"(?:subprocess\.CalledProcessError|mockbuild\.exception\.Error): |(?:Fail-Stage|Status): ",
         r"tar(?: \(child\))?: (?:Error is not recoverable|Exiting with failure|Child returned)",
         r"E: Unable to correct problems|.*Fatal error occurred, no output|! (?:Emergency stop|.*==> Fatal)",
@@ -52,6 +56,7 @@ RANKED_LINES = {
     Rank.DIAGNOSTIC: (
         r"E {3,}(?:assert|Failed:|fixture|[\w.]+: )",  # pytest
         r"thread '.*panicked at|panic: |error\[E\d+\]",
+        r"terminate called after throwing|libc\+\+abi: terminating",
         r"CMake Error|configure: error: |\S+:\d+: \*\*\* |\* What went wrong",
         r".*\b(?:undefined reference to|multiple definition of|undefined symbol:|cannot find -l)|Undefined symbols",
         r"CONFLICT \(|! \[(?:remote )?rejected\]",  # Git
@@ -60,7 +65,8 @@ RANKED_LINES = {
     ),
     Rank.LABELLED + 7: (
         r"\S*make(?:\[\d+\])?: \*\*\* No (?:rule|targets)",
-        r"\S+ : (?:Depends|Conflicts|Breaks): |(?:- )?nothing provides |No match(?:ing package to install| for argument)",
+        r"\S+ : (?:Depends|Conflicts|Breaks): ",  # APT
+        r"(?:- )?nothing provides |No match(?:ing package to install| for argument)",  # DNF
         r"dh_\w+: (?:warning: )?(?:Cannot find|\S+ exists in \S+ but is not installed)",
         r"Hunk #\d+ FAILED|E: Build killed|No such file or directory: |Problem(?: \d+)?: ",
         r"\^-*\^? SC\d+",  # ShellCheck
@@ -76,12 +82,16 @@ HEADINGS = (
     r"error: \|-?$",  # TAP
     r"\* What went wrong",
     r"Failure/Error:",
+    r"terminate called after throwing",
     r".*\berror: \[[\w-]+\]$",  # GHC
 )
 
+# A line that starts with one of these shows that the line above it is a diagnostic, whatever its words.
+POINTERS = ("--> ", "while executing")  # Ruff, Tcl
+
 # Lines that add to the error above them.
 DETAILS = (
-    r"(?:\[ERROR\] +|# +|E +)?(?:symbol|DETAIL|left|right|[Ee]xpected|[Aa]ctual|[Rr]eceived|got|want|found|required) ?:",
+    r"(?:\[ERROR\] +|# +|E +)?(?i:symbol|detail|left|right|expected|actual|received|got|want|found|what\(\)) ?:",
     r"Is the server running",
 )
 

@@ -14,15 +14,18 @@ class _Mismatch(Exception):
 
 
 def compose(path: str, diffs: Sequence[str]) -> str:
-    """Empty if they cancel out. Where they do not follow on from each other, the latest that do."""
-    if len(diffs) == 1:
+    """Empty if they cancel out. Where they do not follow on from each other, the latest that do.
+
+    One text may hold several diffs in a row.
+    """
+    if len(diffs) == 1 and diffs[0].count("\n+++ ") <= 1:
         return diffs[0]
     file = _KnownLines()
     for number, diff in enumerate(diffs):
         try:
             file.apply(diff)
         except _Mismatch:
-            return compose(path, diffs[max(number, 1) :])
+            return compose(path, diffs[max(number, 1) :]) if len(diffs) > 1 else diff
     hunks = "".join(file.hunks())
     return f"--- a/{path}\n+++ b/{path}\n{hunks}" if hunks else ""
 

@@ -8,7 +8,7 @@ from recorder.extract.diagnosis.kinds import Stage
 from recorder.extract.error import Error
 from recorder.extract.reasoning.diffs import changed_lines
 from recorder.extract.reasoning.step import Step
-from recorder.extract.reasoning.trail import Edit
+from recorder.extract.reasoning.trail import Edit, Trail
 from recorder.extract.vocabulary import (
     is_build_file,
     is_prose,
@@ -63,23 +63,28 @@ def bearing(edit: Edit, error: Error, failed: Step) -> Bearing:
     return Bearing.DOUBTFUL if languages and language_of(path) not in {*languages, None} else Bearing.POSSIBLE
 
 
-def most_relevant(bearings: dict[Edit, Bearing], error: Error, failed: Step) -> list[Edit]:
+def most_relevant(bearings: dict[Edit, Bearing], error: Error, trail: Trail) -> list[Edit]:
     """The edits that bear most on the error, and those that go with them."""
     # That the output names a test says nothing against the code under test.
     best = max((found for edit, found in bearings.items() if not is_test_file(edit.path)), default=Bearing.NONE)
     least = Bearing.RELATED if best >= Bearing.RELATED else Bearing.POSSIBLE
-    chosen = [
-        edit
-        for edit, found in bearings.items()
-        if found >= least
-        and (best < Bearing.NAMED or found == best or error.subject & _introduced(edit) or is_build_file(edit.path))
-    ]
-    names = frozenset().union(*map(_introduced, chosen))
-    return [
-        edit
-        for edit, found in bearings.items()
-        if edit in chosen or (found >= Bearing.POSSIBLE and _goes_with(edit, names))
-    ]
+    chosen = [edit for edit, found in bearings.items() if found >= least]
+    if best == Bearing.NAMED:
+        chosen = [e for e in chosen if bearings[e] == best or error.subject & _introduced(e) or is_build_file(e.path)]
+    elif best == Bearing.POSSIBLE:
+        studied = [edit for edit in chosen if bearings[edit] == best and _was_studied(edit, trail)]
+        chosen = [edit for edit in chosen if bearings[edit] > best or not studied or edit in studied]
+    names = frozenset[str]().union(*map(_introduced, chosen))
+    plausible = (edit for edit, found in bearings.items() if found >= Bearing.POSSIBLE)
+    return [edit for edit in plausible if edit in chosen or _goes_with(edit, names)]
+
+
+def _was_studied(edit: Edit, trail: Trail) -> bool:
+    """The user has read it, or tried something in it, since the failure."""
+    looked_at = (
+        word for step in trail.steps if not step.intent.effects for a in step.intent.actions for word in a.words
+    )
+    return len(edit.authors) > 1 or any(names_file(word, edit.path) for word in looked_at)
 
 
 def _goes_with(edit: Edit, names: frozenset[str]) -> bool:

@@ -26,12 +26,11 @@ _VALUE = re.compile(r"""'[^']*'|"[^"]*"|-?\d[\d.]*""")
 def shows(step: Step, error: Error) -> bool:
     """Whether the error is anywhere in this run's output."""
     found = step.diagnosis
-    return bool(found and error.signature and (found.signature == error.signature or _among_others(error, step)))
-
-
-def _among_others(error: Error, step: Step) -> bool:
-    found = step.diagnosis
-    return bool(found and error.message != found.message and error.message in found.errors)
+    if not (found and error.diagnosis):
+        return False
+    if not step.failed and error.diagnosis.rank < Rank.FAILED_TEST:  # A mere guess at the cause may be in any run.
+        return False
+    return found.signature == error.signature or (error.message != found.message and error.message in found.errors)
 
 
 def proves(step: Step, action: Action, failed: Step, error: Error) -> bool:
@@ -50,16 +49,22 @@ def proves(step: Step, action: Action, failed: Step, error: Error) -> bool:
         seen_alike = step.intent.filters == failed.intent.filters and error.diagnosis is not None
         verdicts = set(_SUCCESS.findall(step.output[-400:])) - set(_SUCCESS.findall(failed.output[-200:]))
         tally = action.role == "test" and bool(_SUCCESS.search(step.output[-400:]))
-        return step.command.output is not None and (seen_alike or tally or bool(verdicts))
+        return step.captured is not None and (seen_alike or tally or bool(verdicts))
     return True
 
 
-def reports_failure(step: Step) -> bool:
-    """Whether the output says that the run failed, whatever its exit code."""
-    return bool(step.diagnosis and step.diagnosis.gave_up and step.diagnosis.rank >= Rank.CAUSE)
+def still_fails(step: Step, error: Error, comparison: Comparison) -> bool:
+    """Whether a run that exited 0 has the error all the same, or was started so that it carries on after errors."""
+    found = step.diagnosis
+    carried_on = comparison.relation == "variant" and found and found.gave_up and found.rank >= Rank.CAUSE
+    return bool(carried_on) or shows(step, error)
 
 
-def skips_the_test(trail: Trail) -> bool:
+def dodges_the_error(trail: Trail) -> bool:
+    return trail.left_the_failing_code or _skips_a_test(trail)
+
+
+def _skips_a_test(trail: Trail) -> bool:
     for edit in trail.edits:
         added, removed = ("\n".join(changed_lines(edit.diff or "", sign)) for sign in "+-")
         if is_test_file(edit.path) and len(_SKIP.findall(added)) > len(_SKIP.findall(removed)):
@@ -109,7 +114,7 @@ def may_hide(old: Error, new: Error) -> bool:
 def variant_got_further(old: Error, new: Error, comparison: Comparison) -> bool:
     """A command that was changed and fails differently is mostly just another wrong guess."""
     if comparison.moved:
-        return old.lacks_project and new.kind != "file"
+        return new.kind != "file" and (old.lacks_project or new.kind != "dependency")
     if new.kind in ("usage", "typo") or new.stage < old.stage:
         return False
     asked_for = shared_words(old.subject, telling_words(" ".join(comparison.added))) - new.subject

@@ -3,7 +3,7 @@
 import posixpath
 from typing import NamedTuple
 
-from recorder.extract.commands.comparison import Comparison
+from recorder.extract.commands.comparison import Comparison, is_within
 from recorder.extract.commands.intent import WRITING
 from recorder.extract.commands.tools import Role
 from recorder.extract.diagnosis.kinds import Stage
@@ -12,10 +12,11 @@ from recorder.extract.reasoning.edit_relevance import Bearing, bearing, most_rel
 from recorder.extract.reasoning.remedies import Fit, action_fit, fit
 from recorder.extract.reasoning.step import Step
 from recorder.extract.reasoning.trail import Edit, Trail
-from recorder.extract.vocabulary import is_lock_file, names_file, shared_words, telling_words
+from recorder.extract.vocabulary import is_lock_file, is_test_file, names_file, shared_words, telling_words
 
 _MOST_GUESSES = 2
-"""With more commands than this that could each be the fix, none is named."""
+_MOST_REMEDIES = 6
+"""With more commands than these that could each be the fix, none is named."""
 # They carry an earlier edit to where it takes effect.
 _CARRIERS: tuple[Role, ...] = ("build", "install", "service", "env", "record", "prepare")
 
@@ -32,22 +33,18 @@ class Fix(NamedTuple):
     def found(self) -> bool:
         return bool(self.steps or self.edits)
 
+    @property
+    def only_writes_code(self) -> bool:
+        """As when a test was written first: nothing was installed or set up, and the test itself was not at fault."""
+        return all(step.only_does(*WRITING) for step in self.steps) and not all(
+            is_test_file(e.path) for e in self.edits
+        )
+
 
 def find_fix(trail: Trail, error: Error, comparison: Comparison) -> Fix:
-    failed, last = trail.first, trail.last
-    fits = {step: fit(step, error, failed) for step in trail.recent if _took_effect(step, trail)}
-    if len(last.intent.effects) > 1:  # `pip install x && pytest`
-        known = {action for run in trail.runs for action in run.intent.effects}
-        new = [action for action in last.intent.effects[:-1] if action._replace(status="own") not in known]
-        fits[last] = max((action_fit(action, error, failed) for action in new), default=Fit.NONE)
-    carried = any(step.does(*_CARRIERS) and (found > Fit.UNKNOWN) for step, found in fits.items())
-    bearings = {
-        edit: found
-        for edit in trail.edits
-        if edit.diff != "" and _is_handmade(edit)
-        if (found := bearing(edit, error, failed)) and (edit.recent or (carried and _is_carried(edit, found, fits)))
-    }
-    edits = most_relevant(bearings, error, failed)
+    fits = _command_fits(trail, error)
+    bearings = _edit_bearings(trail, error, fits)
+    edits = most_relevant(bearings, error, trail)
     sure_of_edits = any(bearings[edit] >= Bearing.RELATED for edit in edits)
 
     # A command that wrote to the worktree stands or falls with what it wrote.
@@ -55,30 +52,53 @@ def find_fix(trail: Trail, error: Error, comparison: Comparison) -> Fix:
     best = max(commands.values(), default=Fit.NONE)
     steps = [step for step, found in commands.items() if found == best >= Fit.POSSIBLE]
     if edits:
-        steps = [step for step in steps if not step.only_does("build")]  # Rebuilding after an edit is routine.
+        steps = [step for step in steps if _counts_beside(step, best, edits, error, sure_of_edits)]
         if best == Fit.NATURAL and steps and not sure_of_edits and not carried_by(steps, edits):
             edits = []
-        elif best < Fit.NATURAL and (sure_of_edits or error.kind == "assertion" or error.stage < Stage.RUN):
-            steps = [
-                step
-                for step in steps
-                if carried_by([step], edits) or (best == Fit.LIKELY and error.kind == "dependency")
-            ]
     certain = sure_of_edits or (best >= Fit.LIKELY and bool(steps))
 
     changed = _changed_command(trail, error, comparison, fixed_otherwise=bool(edits) or certain)
     if changed and not certain:
         steps = []
         edits = [] if _answers(comparison, error) or comparison.moved else edits
-    if best < Fit.NATURAL and len({step.line for step in steps}) > _MOST_GUESSES:
+    if len({step.line for step in steps}) > (_MOST_REMEDIES if best == Fit.NATURAL else _MOST_GUESSES):
         return Fix(unexplained=True)
     steps += changed or ([] if steps or edits else _slow_starts(trail, error))
     steps += [author for edit in edits for author in _recent_authors(edit, trail)]
     steps += _prerequisites(steps, trail)
     edits += [edit for edit in trail.edits if edit not in edits and _is_product(edit, steps, error)]
-    unexplained = best > Fit.NONE or bool(bearings) or any(_is_unseen_change(step) for step in fits)
-    in_order = tuple(step for step in [*trail.steps, last] if step in steps)
+    unexplained = best > Fit.NONE or bool(bearings) or any(map(_is_unseen_change, fits))
+    in_order = tuple(step for step in [*trail.steps, trail.last] if step in steps)
     return Fix(in_order, tuple(edits), certain or bool(changed), unexplained)
+
+
+def _command_fits(trail: Trail, error: Error) -> dict[Step, Fit]:
+    """Of the commands since the last failure. One that came before it has shown that it does not help."""
+    last, undone = trail.last, _undone(trail.steps)
+    standing = (step for step in trail.recent if _took_effect(step, last) and step not in undone)
+    fits = {step: fit(step, error, trail.first) for step in standing}
+    if len(last.intent.effects) > 1:  # `pip install x && pytest`
+        known = {action._replace(status="own") for run in trail.runs for action in run.intent.effects}
+        new = [action for action in last.intent.effects[:-1] if action._replace(status="own") not in known]
+        fits[last] = max((action_fit(action, error, trail.first) for action in new), default=Fit.NONE)
+    return fits
+
+
+def _edit_bearings(trail: Trail, error: Error, fits: dict[Step, Fit]) -> dict[Edit, Bearing]:
+    standing = (edit for edit in trail.edits if edit.diff != "" and _is_handmade(edit))
+    bearings = {edit: bearing(edit, error, trail.first) for edit in standing}
+    return {
+        edit: found for edit, found in bearings.items() if found and (edit.recent or _is_carried(edit, found, fits))
+    }
+
+
+def _counts_beside(step: Step, fitness: Fit, edits: list[Edit], error: Error, sure_of_edits: bool) -> bool:
+    """Whether a command is part of the fix although there are edits to explain it."""
+    if step.only_does("build"):  # Rebuilding after an edit is routine.
+        return False
+    if fitness == Fit.NATURAL or carried_by([step], edits) or (fitness == Fit.LIKELY and error.kind == "dependency"):
+        return True
+    return not sure_of_edits and error.stage == Stage.RUN and (error.kind != "assertion" or step.does("env"))
 
 
 def carried_by(steps: list[Step], edits: list[Edit]) -> bool:
@@ -87,23 +107,24 @@ def carried_by(steps: list[Step], edits: list[Edit]) -> bool:
     return any(names_file(word, edit.path) for word in words for edit in edits)
 
 
-def _took_effect(step: Step, trail: Trail) -> bool:
-    if step.failed or any(
-        _undoes(step, other) or _undoes(other, step) for other in trail.steps if other.does("env", "install")
-    ):
-        return False
+def _took_effect(step: Step, last: Step) -> bool:
     # A variable set in one terminal does nothing for another.
-    return step.command.session == trail.last.command.session or not step.only_does("env")
+    in_reach = step.command.session == last.command.session or not step.only_does("env")
+    return bool(step.intent.effects) and not step.failed and in_reach
 
 
-def _undoes(later: Step, earlier: Step) -> bool:
-    """``unset`` after ``export``, or an uninstall after its install."""
-    if later.command.started_at <= earlier.command.started_at:
-        return False
-    taken = [a for a in later.intent.effects if a.program == "unset" or a.goal in ("uninstall", "remove")]
-    given = [a for a in earlier.intent.effects if a.program == "export" or a.goal in ("install", "add")]
-    names = {word.partition("=")[0] for action in given for word in action.words if not word.startswith("-")}
-    return any(word in names for action in taken for word in action.words)
+def _undone(steps: list[Step]) -> set[Step]:
+    """Each ``export`` or install that was taken back, and the command that took it back."""
+    given: dict[str, Step] = {}
+    undone = set()
+    for step in steps:
+        for action in step.intent.effects if step.does("env", "install") else ():
+            for name in (word.partition("=")[0] for word in action.words if not word.startswith("-")):
+                if action.program != "unset" and action.goal not in ("uninstall", "remove"):
+                    given[name] = step
+                elif name in given:
+                    undone |= {step, given.pop(name)}
+    return undone
 
 
 def _is_handmade(edit: Edit) -> bool:
@@ -156,7 +177,7 @@ def _answers(comparison: Comparison, error: Error) -> bool:
 def _changed_command(trail: Trail, error: Error, comparison: Comparison, *, fixed_otherwise: bool) -> list[Step]:
     """The change of directory, or the passing line itself if the way that it was run is part of the fix."""
     last = trail.last
-    if comparison.moved and not fixed_otherwise:
+    if comparison.moved and (error.lacks_project or not fixed_otherwise):
         moves = [step for step in trail.recent if step.command.session == last.command.session and not step.failed]
         moves = [step for step in moves if any(action.role == "move" for action in step.intent.actions)]
         here = moves[-1:] if last.folder != trail.runs[-1].folder else []
@@ -175,29 +196,19 @@ def _slow_starts(trail: Trail, error: Error) -> list[Step]:
 
 
 def _prerequisites(steps: list[Step], trail: Trail) -> list[Step]:
-    """Commands that made what the fix then uses, as ``cp .env.example .env`` for ``source .env``, or the reverse."""
-    candidates = [step for step in trail.steps if not step.failed and step not in steps]
-    return [
-        candidate
-        for candidate in candidates
-        if any(
-            _uses(step, candidate)
-            or (candidate in trail.recent and candidate.only_does("env") and _uses(candidate, step))
-            for step in steps
-        )
-    ]
+    """What made something that the fix uses (``cp .env.example .env``), or put to use what it made (``activate``)."""
+    others = [step for step in trail.steps if step.does("write", "install", "env") and not step.failed]
+    makers = [other for other in others if _made(other) and any(_uses(step, other) for step in steps)]
+    users = [other for other in others if other.does("env") and any(_uses(other, step) for step in steps)]
+    return makers + [user for user in users if user in trail.recent]
+
+
+def _made(step: Step) -> list[str]:
+    makers = (a for a in step.intent.effects if a.program in ("cp", "mkdir", "ln") or "venv" in (a.program, a.goal))
+    return [posixpath.normpath(action.words[-1]) for action in makers if action.words]
 
 
 def _uses(user: Step, maker: Step) -> bool:
-    if user.command.started_at < maker.command.started_at:
-        return False
-    made = [
-        posixpath.normpath(path)
-        for action in maker.intent.effects
-        if action.program in ("cp", "mkdir", "ln", "venv", "virtualenv") or action.goal == "venv"
-        for path in action.words[-1:]
-    ]
     words = [word for action in user.intent.actions for word in (*action.words, *action.setup, action.script) if word]
-    return any(
-        (posixpath.normpath(word) + "/").startswith(path + "/") for word in words for path in made if path != "."
-    )
+    used = any(is_within(posixpath.normpath(word), path) for path in _made(maker) for word in words)
+    return used and user.command.started_at > maker.command.started_at

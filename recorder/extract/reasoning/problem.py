@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from recorder.extract.commands.comparison import OTHER, Comparison
+from recorder.extract.commands.comparison import OTHER, Comparison, was_not_found
 from recorder.extract.commands.intent import Action
-from recorder.extract.diagnosis.kinds import Stage
 from recorder.extract.error import Error
 from recorder.extract.reasoning.fix import Fix
 from recorder.extract.reasoning.step import Step
@@ -30,6 +29,7 @@ class Problem:
         self.state: State = state
         self.expected = expected
         self.memory = memory
+        self._retries: dict[tuple[str, str], Retry] = {}
 
     @property
     def first(self) -> Step:
@@ -42,22 +42,29 @@ class Problem:
     @property
     def error(self) -> Error:
         """That of the first run that showed one."""
+        if self.first.error.diagnosis:
+            return self.first.error
         return next((run.error for run in self.runs if run.error.diagnosis), self.first.error)
 
     def add_run(self, step: Step) -> None:
         self.runs.append(step)
+        self._retries.clear()
         if len(self.runs) > _MOST_RUNS:
             del self.runs[_MOST_RUNS // 2]
 
     def may_be_retried_by(self, step: Step) -> bool:
         """A quick test that spares most commands the comparison."""
-        if self.error.kind == "conflict" or self.error.stage == Stage.LAUNCH:
+        if self.error.kind == "conflict" or (self.first.culprit and was_not_found(self.first.culprit, self.error)):
             return True
-        programs = {action.program for action in step.intent.actions}
-        return any(run.culprit and run.culprit.program in programs for run in self.runs)
+        return any(run.culprit and run.culprit.program in step.intent.programs for run in self.runs)
 
     def retry_by(self, step: Step) -> Retry:
         """The closest that ``step`` comes to a run which had this very error."""
+        if (key := (step.line, step.folder)) not in self._retries:
+            self._retries[key] = self._closest_retry(step)
+        return self._retries[key]
+
+    def _closest_retry(self, step: Step) -> Retry:
         error = self.error
         best = Retry(OTHER, None, self.first)
         references = {(run.line, run.folder): run for run in self.runs if run is self.first or _had(run, error)}

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from recorder.extract.commands.intent import Action
 from recorder.extract.commands.tools import Role
-from recorder.extract.diagnosis.kinds import Kind, Stage
+from recorder.extract.diagnosis.kinds import Kind
 from recorder.extract.error import Error
 from recorder.extract.reasoning.step import Step
 from recorder.extract.vocabulary import is_prose, shared_words, telling_words
@@ -39,9 +39,10 @@ _POSSIBLE: dict[Kind, tuple[Role, ...]] = {
     "other": ("install", "service", "build", "stop", "write", "permit"),
     "assertion": ("build",),
 }
-_ALWAYS_POSSIBLE: tuple[Role, ...] = ("env", "prepare", "clean", "sync", "restore")
+_ALWAYS_POSSIBLE: tuple[Role, ...] = ("env", "prepare", "clean", "sync", "restore", "install")
 _NEVER: tuple[Role, ...] = ("test", "check", "editor")
 _GIT_HOUSEKEEPING: tuple[Role, ...] = ("record", "stash", "unstash", "switch")
+_STYLE = re.compile(r"(?i)\b(?:(?:re)?format(?:ted|ting|ter)?\b(?! string)|\w*fmt\b|style|diff in\b)|--fix")
 _COMFORT = re.compile(r"(?:EDITOR|VISUAL|PAGER|PS1|PROMPT|HIST\w+|TERM|LESS|CLICOLOR)\b")
 _FINDS_PROGRAMS = re.compile(r"PATH|HOME|LIB|ROOT|FLAGS|^GO|activate|env|rc$|profile")
 
@@ -52,26 +53,13 @@ def fit(step: Step, error: Error, failed: Step) -> Fit:
 
 def action_fit(action: Action, error: Error, failed: Step) -> Fit:
     culprit = failed.culprit
-    same_tool = culprit is not None and action.program == culprit.program
     role: Role = "service" if action.status == "background" and action.role == "run" else action.role
-    if role in _NEVER or (role == "env" and _is_for_comfort(action)):
+    if culprit is None or role in _NEVER or (role == "env" and _is_for_comfort(action)):
         return Fit.NONE
     if role in _GIT_HOUSEKEEPING:
-        asked_for = re.search(rf"\b{re.escape(action.goal)}\b(?! first)", error.context)
-        stages_fix = culprit is not None and (action.goal, culprit.goal) == ("add", "commit")
-        return (
-            Fit.NATURAL
-            if same_tool and (stages_fix or (asked_for and culprit and action.goal != culprit.goal))
-            else Fit.NONE
-        )
+        return Fit.NATURAL if _git_was_asked_for(action, error, culprit) else Fit.NONE
     if role == "format":
-        about_style = re.search(r"format|fmt|style|--fix|\bdiff in\b", f"{failed.line}\n{error.context}".lower())
-        linted = culprit is not None and culprit.role in ("check", "format", "record")
-        return (
-            Fit.NATURAL
-            if ((linted or (error.stage == Stage.RUN and not error.tests)) and about_style) or (same_tool and linted)
-            else Fit.NONE
-        )
+        return Fit.NATURAL if _is_about_style(action, error, failed.line, culprit) else Fit.NONE
     if _names_subject(action, error, failed) or _was_suggested(action, error):
         return Fit.NATURAL
     if role in ("write", "permit", "clean") and _only_touches_bystanders(action):
@@ -79,34 +67,42 @@ def action_fit(action: Action, error: Error, failed: Step) -> Fit:
     if role in _NATURAL.get(error.kind, ()):
         return Fit.LIKELY if _is_about_something_else(action, error) else Fit.NATURAL
     if role == "install" and _is_about_something_else(action, error):
-        return (
-            Fit.POSSIBLE
-            if error.kind == "other" and not error.tests
-            else Fit.UNKNOWN
-            if error.kind != "assertion"
-            else Fit.NONE
-        )
-    if role in _ALWAYS_POSSIBLE or role in _POSSIBLE.get(error.kind, ()) or role == "install":
-        return Fit.LIKELY if same_tool and role != "build" else Fit.POSSIBLE
+        if error.kind == "assertion":
+            return Fit.NONE
+        return Fit.POSSIBLE if error.kind == "other" and not error.tests else Fit.UNKNOWN
+    if role in _ALWAYS_POSSIBLE or role in _POSSIBLE.get(error.kind, ()):
+        return Fit.LIKELY if action.program == culprit.program and role != "build" else Fit.POSSIBLE
+    if role == "run" and set(action.words) & {word for word in (*culprit.words, culprit.script) if "." in word}:
+        return Fit.POSSIBLE  # An unknown tool, used on the very file.
     return Fit.UNKNOWN if role in ("run", "service", "stop") else Fit.NONE
 
 
+def _git_was_asked_for(action: Action, error: Error, culprit: Action) -> bool:
+    """Committing, staging and stashing go on all the time, and cure nothing unless the error is about them."""
+    if culprit.program != "git":
+        return action.goal in ("commit", "tag", "stash") and action.goal in error.message
+    if action.goal == culprit.goal:
+        return bool({"-d", "-D", "--delete"} & set(action.words))
+    stages_fix = (action.goal, culprit.goal) == ("add", "commit")
+    return stages_fix or bool(re.search(rf"\b{re.escape(action.goal)}\b(?! first)", error.context))
+
+
+def _is_about_style(formatter: Action, error: Error, failed_line: str, culprit: Action) -> bool:
+    if error.tests or culprit.role == "test":
+        return False
+    return formatter.program == culprit.program or bool(_STYLE.search(f"{failed_line}\n{error.context}"))
+
+
 def _names_subject(action: Action, error: Error, failed: Step) -> bool:
-    # Any path in the project shares the names of its folders, and any edit of a file the file's name.
+    if action.role == "env":
+        names = (word.partition("=")[0] for word in action.words)
+        if any(len(name) > 3 and name.isupper() and name in error.context for name in names):
+            return True
+    # Any path in the project shares the names of its folders, and any build those of its sources.
     subject = error.subject - telling_words(failed.folder)
-    if action.role in ("build", "run"):
-        subject -= telling_words(" ".join(error.files) if error.kind != "file" else "") | telling_words(failed.line)
-    words = (
-        *action.words,
-        *action.writes,
-        action.place,
-        action.goal if action.role != "install" else "",
-        action.script,
-    )
-    if action.role == "env" and any(
-        len(name := word.partition("=")[0]) > 3 and name.isupper() and name in error.context for word in action.words
-    ):
-        return True
+    if action.role in ("build", "run") and error.kind != "file":
+        subject -= telling_words(" ".join((*error.files, failed.line)))
+    words = (*action.words, *action.writes, action.place, action.goal, action.script)
     return bool(shared_words(subject, telling_words(" ".join(words))))
 
 

@@ -22,7 +22,7 @@ _RELATIONS = ("other", "partial", "retyped", "variant", "same")
 class Step:
     """``read_output`` fetches the output of a command that was read back from the store."""
 
-    def __init__(self, command: Command, read_output: Callable[[str], str] | None = None) -> None:
+    def __init__(self, command: Command, read_output: Callable[[str], str | None] | None = None) -> None:
         self.command = command
         self.line = command.command.strip()
         self.folder = command.cwd or ""
@@ -33,8 +33,13 @@ class Step:
         return intent_of(self.line)
 
     @cached_property
+    def captured(self) -> str | None:
+        """None where no output was captured."""
+        return self._read_output(self.command.id) if self._read_output else self.command.output
+
+    @property
     def output(self) -> str:
-        return self._read_output(self.command.id) if self._read_output else self.command.output or ""
+        return self.captured or ""
 
     @cached_property
     def diagnosis(self) -> Diagnosis | None:
@@ -87,10 +92,10 @@ class Step:
         return work[-1] if work else None
 
     def does(self, *roles: tools.Role) -> bool:
-        return any(action.role in roles for action in self.intent.effects)
+        return not self.intent.roles.isdisjoint(roles)
 
     def only_does(self, *roles: tools.Role) -> bool:
-        return all(action.role in roles for action in self.intent.effects)
+        return self.intent.roles.issubset(roles)
 
     def compared_with(self, failed: "Step", error: Error) -> tuple[Comparison, Action | None]:
         """How closely this line tries again what ``failed`` tried, and with which of its actions."""

@@ -1,30 +1,40 @@
 """Recognising a test that was written to fail."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from recorder import clock
 from recorder.extract.diagnosis.kinds import Stage
+from recorder.extract.error import Error
 from recorder.extract.reasoning.diffs import changed_lines
 from recorder.extract.reasoning.step import Step
-from recorder.extract.vocabulary import is_prose, is_test_file, names_file, stem_of, telling_words
-from recorder.records import FileChange
+from recorder.extract.vocabulary import is_prose, is_test_file, names_file, telling_words
+from recorder.records import Command, FileChange
+
+FilesSince = Callable[[Command], list[str]]
 
 
-def was_written_to_fail(failed: Step, before: Sequence[Step]) -> bool:
-    """Whether the failure is in lines of a test that were added since anything last ran or was committed."""
+def was_written_to_fail(failed: Step, before: Sequence[Step], files_since: FilesSince) -> bool:
+    """Whether tests, and nothing else, were added since anything last ran, and one of those is what fails."""
     error = failed.error
-    if error.stage in (Stage.LAUNCH, Stage.SYNTAX) or error.kind in ("connection", "permission", "busy", "variable"):
+    if error.stage <= Stage.SYNTAX or error.kind in ("connection", "permission", "busy", "variable"):
         return False
+    changes = _recorded_changes(failed, before)
+    passes = [step for step in before if step.command.exit == 0 and step.does("test")]
+    if passes and failed.command.ended_at > clock.now() - clock.MINUTE:  # Later, the disk no longer tells.
+        known = {change.path for change in changes if change.diff}
+        changes += [FileChange(path) for path in files_since(passes[-1].command) if path not in known]
+    changes = [change for change in changes if not is_prose(change.path)]
+    return all(map(_adds_test, changes)) and any(_is_what_fails(change, error) for change in changes)
+
+
+def _recorded_changes(failed: Step, before: Sequence[Step]) -> list[FileChange]:
     changes = list(failed.command.edits)
     for step in reversed(before):
-        if any(action.role not in ("write", "editor", "format") for action in step.intent.effects):
+        if not step.only_does("write", "editor", "format"):
             break
-        changes += [*step.command.changes, *step.command.edits]
-        changes += [
-            FileChange(path) for action in step.intent.effects for path in action.writes if not step.command.changes
-        ]
-    changes = [change for change in changes if not is_prose(change.path)]
-    tests = [change for change in changes if _adds_test(change)]
-    return len(tests) == len(changes) and any(_is_what_fails(change, failed) for change in tests)
+        written = (FileChange(path) for action in step.intent.effects for path in action.writes)
+        changes += [*step.command.edits, *(step.command.changes or written)]
+    return changes
 
 
 def _adds_test(change: FileChange) -> bool:
@@ -34,17 +44,12 @@ def _adds_test(change: FileChange) -> bool:
     return len(added) > len(removed) and (is_test_file(change.path) or any("#[test]" in line for line in added))
 
 
-def _is_what_fails(change: FileChange, failed: Step) -> bool:
-    error = failed.error
+def _is_what_fails(change: FileChange, error: Error) -> bool:
     if change.diff is None:
-        return any(
-            names_file(mention, change.path) or stem_of(mention) == stem_of(change.path)
-            for mention in error.files_nearby
-        )
+        return any(names_file(mention, change.path) for mention in error.files_nearby)
     added = changed_lines(change.diff, "+")
-    words = error.subject | telling_words(" ".join(error.tests))
     return (
-        any(len(line.strip()) > 8 and line.strip() in error.context for line in added)
-        or bool(words & telling_words("\n".join(added)))
-        or any(names_file(mention, change.path) for mention in error.files)
+        any(names_file(mention, change.path) for mention in error.files)
+        or any(len(line.strip()) > 8 and line.strip() in error.context for line in added)
+        or bool((error.subject | telling_words(" ".join(error.tests))) & telling_words("\n".join(added)))
     )

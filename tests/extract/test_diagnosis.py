@@ -1,0 +1,132 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recorder.extract.diagnosis.diagnose import CAUSE_LIMIT, diagnose
+from recorder.extract.signature import signatures_in
+
+WARNINGS = "".join(
+    f"cc -Werror=format -c src/error{n}.c\nsrc/error{n}.c:{n}:9: warning: unused parameter 'on_error' [-Wunused]\n"
+    f"   {n} | int fail(int on_error) {{ error: return 0; }}\n"
+    for n in range(3200)
+)
+DEBIAN_END = (
+    "make[1]: *** [Makefile:9: all] Error 2\ndh_auto_build: error: make -j2 returned exit code 2\n"
+    "make: *** [debian/rules:3: binary] Error 25\n"
+    "dpkg-buildpackage: error: debian/rules binary subprocess returned exit status 2\n"
+    "E: Build failure (dpkg-buildpackage died)\n"
+)
+MOCK_END = (
+    "error: Bad exit status from /var/tmp/rpm-tmp.x (%build)\nRPM build errors:\nChild return code was: 1\n"
+    'Traceback (most recent call last):\n  File "util.py", line 1\nmockbuild.exception.Error: Command failed: \n'
+)
+PROBES = (
+    "checking for error.h... no\nconftest.c:9:10: fatal error: ac_nonexistent.h: No such file or directory\n"
+    "-- Could NOT find Doxygen (missing: DOXYGEN_EXECUTABLE)\n-- Performing Test HAVE_X - Failed\n"
+    "make[1]: [Makefile:4: clean] Error 1 (ignored)\nrm: cannot remove 'old': No such file or directory\n"
+)
+CAUSES = [
+    "src/a.c:3:5: error: unknown type name 'u8'",
+    "a.c:(.text+0x44): undefined reference to `sqrt'",
+    "/bin/sh: 1: bison: not found",
+    "cp: cannot stat 'debian/tmp/usr/lib/libx.so': No such file or directory",
+    "make[2]: *** No rule to make target 'gen.h', needed by 'a.o'.  Stop.",
+    'meson.build:4:0: ERROR: Dependency "widget" not found',
+    "ModuleNotFoundError: No module named 'distutils'",
+    './main.go:5:2: "os" imported and not used',
+    "Can't locate Foo/Bar.pm in @INC (you may need to install the Foo::Bar module) at x.pl line 2.",
+    "[ERROR] /src/App.java:[7,9] incompatible types: long cannot be converted to int",
+    "! LaTeX Error: File `tikz.sty' not found.",
+    "dpkg-gensymbols: error: some symbols or patterns disappeared in the symbols file: see diff output below",
+    "Hunk #2 FAILED at 40.",
+    "c++: fatal error: Killed signal terminated program cc1plus",
+    "x.f90:3:1: Fatal Error: Cannot open module file 'm.mod'",
+    " libfoo-dev : Depends: libbar1 (>= 2) but it is not installable",
+]
+
+
+def first_line(output):
+    return diagnose(output).cause.split("\n")[0]
+
+
+@pytest.mark.parametrize("end", [DEBIAN_END, MOCK_END], ids=["debian", "mock"])
+@pytest.mark.parametrize("cause", CAUSES)
+def test_the_cause_beats_probes_warnings_and_trailers(cause, end):
+    assert first_line(f"{PROBES}{WARNINGS[:30_000]}\n{cause}\n{end}") == cause.strip()
+
+
+@pytest.mark.parametrize("cause", [CAUSES[0], "row 7: the price is missing"])
+def test_the_cause_is_found_in_the_middle_of_a_megabyte(cause):
+    log = f"{WARNINGS}{cause}\n{WARNINGS}{DEBIAN_END}"
+    found = diagnose(log)
+    assert len(log) > 1_000_000
+    assert found.cause.split("\n")[0] == cause
+    assert cause in log[slice(*found.spans[0])]
+
+
+def test_an_error_that_the_build_took_in_its_stride_loses_to_the_one_that_ended_it():
+    assert first_line(f"ValueError: expected by a test\n{WARNINGS[:90_000]}\n{CAUSES[2]}\n{DEBIAN_END}") == CAUSES[2]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("src/a.c:3:5: error: unknown type name ‘u8’", "/home/ci/lib/b.c:90:1: error: unknown type name 'u8'"),
+        ("Error: connect ECONNREFUSED 127.0.0.1:5432", "Error: connect ECONNREFUSED localhost:6000"),
+        ("error: cannot open /home/a/x/rates.csv", "error: cannot open /Users/b/rates.csv"),
+        (
+            "2026/01/02 10:00:00 error: job 17 (3f2a9c81e0) took 1.5s",
+            "2026/03/04 11:11:11 error: job 9 (aa01bc23de) took 20s",
+        ),
+        ("bash: rg: command not found", "zsh: command not found: rg"),
+        ("ValueError: bad row at line 4, object at 0x7f3a2b10", "ValueError: bad row at line 91, object at 0x55d0c0de"),
+    ],
+)
+def test_a_signature_ignores_paths_lines_ports_and_ids(one, other):
+    assert diagnose(one).signature == diagnose(other).signature
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("ModuleNotFoundError: No module named 'cv2'", "ModuleNotFoundError: No module named 'yaml'"),
+        ("E   assert 1795 == 1796", "E   assert 3 == 4"),
+        ("curl: (22) The requested URL returned error: 404", "curl: (22) The requested URL returned error: 500"),
+        ("error: cannot open /etc/a.conf", "error: cannot open /etc/b.conf"),
+        ("Error: Cannot find module '@shop/money'", "Error: Cannot find module '@bank/money'"),
+        ("a.ts(1,2): error TS2307: bad", "a.ts(1,2): error TS2345: bad"),
+        (
+            "A.java:3: error: cannot find symbol\n  symbol: class List",
+            "A.java:3: error: cannot find symbol\n  symbol: class Map",
+        ),
+        ("E   assert False\nFAILED a.py::test_one", "E   assert False\nFAILED a.py::test_two"),
+    ],
+)
+def test_a_signature_keeps_what_tells_errors_apart(one, other):
+    assert diagnose(one).signature != diagnose(other).signature
+
+
+def test_crashes_of_two_programs_are_two_errors():
+    assert diagnose("Segmentation fault", "a").signature != diagnose("Segmentation fault", "b").signature
+
+
+def test_a_pasted_error_has_the_signature_of_the_stored_one():
+    stored = diagnose("  File \"a.py\", line 1\nE   KeyError: 'EUR'\n1 failed").signature
+    assert stored in signatures_in("FAILED tests/test_b.py::test_c - KeyError: 'EUR'\nmore")
+
+
+@pytest.mark.parametrize(
+    "unit", ["error ", "a/", ":1", "1", "-", " ", "\n", "a.", "--> ", "Error:\n", "*** [", "npm error "]
+)
+def test_a_long_repetition_is_read_to_the_end(unit):
+    assert first_line(unit * 20_000 + "\nKeyError: 'x'\n") in ("KeyError: 'x'", unit.strip())
+
+
+@given(st.lists(st.sampled_from([*CAUSES, "\n", "İ", ":", "--> ", "⠙", " ", "x" * 700]) | st.text(max_size=9)))
+def test_any_text_gets_a_bounded_cause_and_spans_within_it(pieces):
+    output = "".join(pieces)
+    found = diagnose(output)
+    assert (found is None) == (not output.strip())
+    if found:
+        assert len(found.cause) <= CAUSE_LIMIT
+        assert all(0 <= start <= len(output) for start, _ in found.spans)

@@ -1,0 +1,18 @@
+import pytest
+
+from tests.support.staged_sessions import command_records, read_sessions, score
+
+KNOWN_MISSES = {
+    "sessions.jsonl": [],
+    # Two tests fail in one run for different reasons, and only one error of a run is followed.
+    "more_sessions.jsonl": ["long-go-cli: missed the solved problem at step 13"],
+}
+
+
+@pytest.mark.parametrize("name", KNOWN_MISSES)
+def test_conclusions_agree_with_the_labels(hark, name):
+    sessions = read_sessions(name)
+    hark.load(*command_records(sessions))
+    count, faults = score(sessions, hark.json("memory", "list", "--all"))
+    assert faults == KNOWN_MISSES[name]
+    assert count["attempts listed"] >= 0.9 * count["attempts"] > 0
