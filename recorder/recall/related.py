@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from recorder.recall.search_keywords import NEWEST_COMMANDS
 from recorder.recall.search_query import LONGEST_LINE
@@ -27,18 +28,17 @@ def related(
     *,
     everywhere: bool = False,
     limit: int = 10,
-    memories_only: bool = False,
-    type: str | None = None,
-    topic: str | None = None,
-    workspace: str | None = None,
-    agent: str | None = None,
+    **filters: Any,
 ) -> list[Result]:
-    """What changed it comes before what only names it. It never widens: another project's main.py is another file."""
+    """What changed it comes before what only names it. ``filters`` are the fields of ``Wanted``.
+
+    It never widens: another project's main.py is another file.
+    """
     target = _within_project(file_or_word[:LONGEST_LINE].encode(errors="replace").decode().strip())
     terms = [term for piece in pieces_of(target.rpartition("/")[2]) for term in _terms(piece)][:16]
     if not terms:
         return []
-    wanted = Wanted(memories_only, type, topic, workspace, agent)
+    wanted = Wanted(**filters)
     (reach,) = reaches(store, project, wanted, everywhere=everywhere, widen=False)
     mentions = _finder(target)
     rows = [
