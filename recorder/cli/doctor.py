@@ -1,0 +1,49 @@
+"""hark doctor"""
+
+import signal
+import sys
+
+import click
+
+from recorder import __version__
+from recorder.cli.screen import Styled, counted, json_option, print_json, say
+from recorder.errors import HarkError
+from recorder.paths import current_paths
+from recorder.printable import one_line
+
+_STYLES = {"ok": "green", "warning": "yellow", "failure": "red"}
+
+
+@click.command("doctor")
+@json_option
+def doctor_command(as_json: bool) -> None:
+    """Check the hook, relay, recorder and data, and record a command in a scratch store. Changes nothing.
+
+    Each warning and failure comes with its remedy. The exit status is 1 after a failure.
+
+    \b
+    Examples:
+      hark doctor
+      hark doctor --json
+    """
+    from recorder.daemon.doctor.checkup import examine
+
+    findings = []
+    # These then unwind as Ctrl-C does, and the scratch store is cleared away.
+    handlers = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGTERM, signal.SIGHUP)}
+    try:
+        for check, finding in examine(current_paths()):
+            findings.append({"check": check, **finding._asdict()})
+            if not as_json:
+                say(Styled(f"{finding.status:9}", _STYLES[finding.status]), f"{check:13}", one_line(finding.detail))
+                if finding.remedy:
+                    say(" " * 22, Styled(one_line(finding.remedy), "bold"))
+                sys.stdout.flush()
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    failed = list(dict.fromkeys(finding["check"] for finding in findings if finding["status"] == "failure"))
+    if as_json:
+        print_json({"healthy": not failed, "version": __version__, "findings": findings})
+    if failed:
+        raise HarkError(f"{counted(len(failed), 'check')} failed ({', '.join(failed)}); each names its remedy")
