@@ -262,3 +262,11 @@ def test_events_wait_in_memory_while_the_database_is_locked(claude, hark, store)
         claude.bash("echo first")
     claude.bash("echo second")
     assert commands(hark) == [("echo first", 0, False), ("echo second", 0, False)]
+
+
+def test_an_agent_takes_the_project_and_task_of_its_terminal(claude, hark, paths, store, home):
+    linked, task = store.projects.at(str(home / "other")), hark.json("task", "new", "Tidy up")["id"]
+    request = request_for(paths, "claude", sample("claude-hook-events")[9])
+    claude.agents.handle(request | {"linked_project": linked.id, "task": task})
+    shown = hark.json("session", CLAUDE)
+    assert (shown["project"], shown["task"], shown["commands"][0]["project"]) == ("other", task, "other")
