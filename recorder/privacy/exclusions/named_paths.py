@@ -86,6 +86,8 @@ class _Paths:
         if UNKNOWN in word and word.strip(UNKNOWN):  # An unknown variable may be unset.
             self.add(word.replace(UNKNOWN, ""), folders)
         word = word[:MAX_PATH_LENGTH]
+        if word.startswith("/proc/"):  # These links lead elsewhere for the command than for the recorder.
+            word = re.sub(r"^/proc/[^/]+/(?:(cwd)|root)\b", lambda link: "." if link[1] else "", word) or "/"
         for folder in ("",) if word[0] == "/" else folders:
             path = f"{folder}/{word}" if folder else word
             normal = os.path.normpath(path).replace("//", "/") if "/." in path or "//" in path else path

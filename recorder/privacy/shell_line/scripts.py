@@ -12,6 +12,8 @@ _TAKE_A_SCRIPT_ON_INPUT = frozenset({*SHELLS, "ssh", "su", "sudo", "at", "batch"
 _STANDARD_INPUT = ("/dev/stdin", "/dev/fd/0", "-")
 _COMMAND_OPTION = re.compile(r"--[\w-]*(?:command|cmd)(?:=(.*))?$", re.DOTALL)
 _SQL_CLIENTS = ("psql", "pgcli", "usql")
+_HAVE_SHELL_ESCAPES = frozenset({"vi", "vim", "nvim", "ex", "ed", "gdb", "psql", "mysql", "sqlite3", "sftp", "git"})
+_SHELL_ESCAPE = re.compile(r"(?:alias\.[\w-]+=|[+:%\\]*(?:silent |[rw] ?)?)!(.+)|\.(?:shell|system) (.+)", re.DOTALL)
 _STARTS_A_PROGRAM = re.compile(
     r"""\b(?:system|p?open|Popen|run|call|check_call|check_output|getoutput|(?:shell_)?exec\w{0,8}|spawn\w{0,4}|script)
     [ (\[]{1,4}(["'])(.{1,1000}?)\1""",
@@ -26,11 +28,13 @@ def reads_script_from_input(name: str, argv: Sequence[str], wraps: bool) -> bool
 
 
 def embedded_scripts(name: str, arguments: Sequence[str], input_text: str | None) -> list[str]:
-    """As in ``--password-command 'pass show x'``, or ``os.system("gpg -d")`` in code on the line."""
+    """As in ``--password-command 'pass show x'``, ``vim -c '!gpg'``, or ``os.system("gpg -d")`` in code on the line."""
     scripts: list[str] = []
     for at, word in enumerate(arguments):
         if word.startswith("--") and (option := _COMMAND_OPTION.match(word)) and name not in _SQL_CLIENTS:
             scripts += [option[1]] if option[1] else arguments[at + 1 : at + 2]
+    if name.partition(" ")[0] in _HAVE_SHELL_ESCAPES:
+        scripts += [escape[1] or escape[2] for escape in map(_SHELL_ESCAPE.fullmatch, arguments) if escape]
     if INTERPRETER.match(name):
         for code in (*arguments, input_text or ""):
             scripts += [call[2] for call in _STARTS_A_PROGRAM.finditer(code) if not call[0].startswith("open")]

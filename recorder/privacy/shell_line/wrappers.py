@@ -106,8 +106,10 @@ _EXEC_OPTIONS = {
     "find": ("-exec", "-execdir", "-ok", "-okdir"),
     **dict.fromkeys(("fd", "fdfind"), ("-x", "-X", "--exec", "--exec-batch")),
     "nix": ("-c", "--command"),
-    **dict.fromkeys(("xterm", "alacritty", "konsole", "gnome-terminal", "bwrap"), ("-e", "--")),
+    **dict.fromkeys(("xterm", "alacritty", "konsole", "gnome-terminal"), ("-e", "--")),
 }
+# Their options take any number of values, so the command may start at any word that is no option.
+_SANDBOXES = frozenset({"bwrap", "nsjail", "proot", "systemd-nspawn"})
 _EACH_OPERAND_IS_A_SCRIPT = frozenset({"trap", "hyperfine", "concurrently"})
 _TAKE_EXEC_AS_TEXT = frozenset({"echo", "printf", "grep", "rg", "man", "help", "type", "which", "git", "ls", "cat"})
 _SOURCING = ("source", ".")
@@ -138,6 +140,8 @@ def wrapped(argv: Sequence[str], name: str, start: int) -> Wrapped | None:
         return _by_shell(argv)
     if markers := _EXEC_OPTIONS.get(name.partition(" ")[0]):
         return Wrapped(_after_markers(argv, markers))
+    if name in _SANDBOXES:
+        return Wrapped([argv[at:] for at in range(1, min(len(argv), 100)) if not argv[at].startswith("-")])
     if name in _SOURCING:
         return Wrapped([argv[1:]] if argv[1:] else [])
     if name in _EACH_OPERAND_IS_A_SCRIPT:
@@ -153,7 +157,8 @@ def unwrapped(argv: Sequence[str]) -> Sequence[str]:
     """The command inside every wrapper: ``sudo -u web env A=1 pytest -x`` gives ``pytest -x``."""
     for _ in range(_MAX_READINGS):
         name, start = subcommand(argv or [""])
-        inner = None if name in SHELLS or name in _EXEC_OPTIONS or name in _SOURCING else wrapped(argv, name, start)
+        is_opaque = name in SHELLS or name in _EXEC_OPTIONS or name in _SOURCING or name in _SANDBOXES
+        inner = None if is_opaque else wrapped(argv, name, start)
         if not inner or not inner.commands:
             break
         argv = inner.commands[0]
