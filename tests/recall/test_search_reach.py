@@ -21,6 +21,14 @@ def test_it_widens_only_without_a_match_here(records, store):
     assert records.found("walrus", everywhere=True) == [foreign, own]
 
 
+def test_the_failure_itself_does_not_hide_another_projects_fix(records):
+    fix = records.conclude("make", "walrus.h not found", "blog", solution=("apt install libwalrus-dev",))
+    records.run("cat walrus.h", project="blog")
+    failure = records.run("make", "walrus.h not found", exit=2)
+    assert records.found("walrus.h") == [fix, failure]
+    assert records.found("walrus.h", widen=False) == [failure]
+
+
 def test_notes_and_handoffs_widen_only_with_all(records):
     records.note("walrus in a note", "blog")
     records.remember("walrus in a handoff", "blog", type="handoff")
