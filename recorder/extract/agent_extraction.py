@@ -14,7 +14,7 @@ from recorder.files import locked
 from recorder.paths import Paths
 from recorder.privacy.cleared import Cleared
 from recorder.privacy.gate import Gate
-from recorder.records import PERSONAL, Memory
+from recorder.records import PERSONAL, Conclusion, Memory
 from recorder.settings import Settings, load_settings
 from recorder.store.database import Store
 from recorder.store.diagnostics import log_event
@@ -55,7 +55,7 @@ def pending_questions(store: Store, gate: Gate, projects: list[str] | None, sinc
 
 
 def question_about(store: Store, gate: Gate, memory: Memory) -> Question | None:
-    """None once the failure has left the history, or if a person has changed what was concluded."""
+    """None once the failure has left the history, or is excluded."""
     steps = RecentSteps(store)
     sources = steps.by_id(list(memory.sources))
     if not memory.conclusion or not sources or sources[0].command.id != memory.sources[0]:
@@ -85,8 +85,13 @@ def put_to_agent(store: Store, gate: Gate, settings: Settings, question: Questio
 
     def change(memory: Memory) -> Cleared[Memory]:
         found = memory.conclusion
-        if not found or found.concluded_by == "user" or found[:8] != parts(asked)[:8]:
+        if not found or found.concluded_by == "user" or _verdict(found) != _verdict(parts(asked)):
             raise HarkError("the conclusion changed while the agent was reading it; run `hark extract` again")
         return gate.memory(question.answered(memory, answer, agent))
 
     return update_memory(store, asked.id, change)
+
+
+def _verdict(found: Conclusion) -> Conclusion:
+    """Without the counts and times, which a repeat may change meanwhile."""
+    return found._replace(times_seen=1, last_seen=None, last_verified=None, doubtful=False)

@@ -4,7 +4,7 @@ from recorder import clock
 from recorder.recall.hints import hint_for
 from recorder.recall.why import last_failure
 from recorder.store.memories import update_memory
-from tests.support.disk import git, repository, stored_bytes
+from tests.support.disk import eventually, git, repository, stored_bytes
 from tests.support.records import token
 from tests.support.stories import MISSING_YAML, PASSED, Story, failing_test
 from tests.support.terminal import SHELLS, Terminals
@@ -23,6 +23,13 @@ def hint(story, output=MISSING_YAML, **fields):
 
 def change(story, **fields):
     update_memory(story.store, story.memories[0].id, lambda old: story.gate.memory(old._replace(**fields)))
+
+
+def pass_now(story):
+    """A passing run that is later than every file, and earlier than any that is written next."""
+    story.now = clock.now() - 5 * clock.SECOND
+    passed = story.run("pytest", 0, PASSED, git_commit=git(story.folder, "rev-parse", "HEAD"), duration_ms=1)
+    eventually(lambda: clock.now() > passed.ended_at + 20)
 
 
 def test_it_shows_the_cause_the_fix_its_proof_and_what_did_not_help(hark, story):
@@ -46,7 +53,7 @@ def test_it_shows_the_cause_the_fix_its_proof_and_what_did_not_help(hark, story)
 
 def test_on_a_first_failure_it_shows_what_changed_since_the_last_pass(hark, story, home):
     shop = home / "shop"
-    story.run("pytest", 0, PASSED, git_commit=git(shop, "rev-parse", "HEAD"))
+    pass_now(story)
     (shop / "uv.lock").write_text("2\n")
     git(shop, "commit", "-qam", f"Upgrade with {token()}")
     (shop / "cart.py").write_text("c\n")
@@ -121,9 +128,9 @@ def test_a_teammates_fix_is_labelled(hark, story):
 
 
 def test_a_test_written_in_an_editor_to_fail_is_no_problem(story, home):
-    story.run("pytest", 0, PASSED, git_commit=git(home / "shop", "rev-parse", "HEAD"))
+    pass_now(story)
     (home / "shop" / "test_cart.py").write_text("def test_rounding(): ...\n")
-    story.run("pytest", 1, failing_test(file="test_cart.py"), started_at=clock.now())
+    story.run("pytest", 1, failing_test(file="test_cart.py"))
     assert story.end() == []
 
 

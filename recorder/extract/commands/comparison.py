@@ -27,6 +27,11 @@ class Comparison(NamedTuple):
     broader: bool = False
 
     @property
+    def closeness(self) -> tuple[int, bool, int]:
+        order = ("other", "partial", "retyped", "variant", "same")
+        return (order.index(self.relation), not self.moved, -len(self.added))
+
+    @property
     def is_retry(self) -> bool:
         return self.relation in ("same", "variant")
 

@@ -92,8 +92,8 @@ SYNONYMS = {
     **dict.fromkeys(("cc", "c++", "g++", "clang", "clang++"), "gcc"),
     **dict.fromkeys(("yarn", "pnpm"), "npm"),
     **dict.fromkeys(("docker-compose", "podman"), "docker"),
-    "gmake": "make", "ninja": "make", "gradlew": "gradle", "mvnw": "mvn", "py.test": "pytest", "apt-get": "apt", "nodejs": "node",
-    "mamba": "conda",
+    "gmake": "make", "ninja": "make", "gradlew": "gradle", "mvnw": "mvn", "py.test": "pytest",
+    "apt-get": "apt", "nodejs": "node", "mamba": "conda",
 }  # fmt: skip
 """Programs that do the same job, so that one can be tried in place of another."""
 

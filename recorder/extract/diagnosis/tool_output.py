@@ -68,6 +68,7 @@ RANKED_LINES = {
         r"\S+ : (?:Depends|Conflicts|Breaks): ",  # APT
         r"(?:- )?nothing provides |No match(?:ing package to install| for argument)",  # DNF
         r"dh_\w+: (?:warning: )?(?:Cannot find|\S+ exists in \S+ but is not installed)",
+        r"npm (?:error|ERR!) E[A-Z]{3,} \w",
         r"Hunk #\d+ FAILED|E: Build killed|No such file or directory: |Problem(?: \d+)?: ",
         r"\^-*\^? SC\d+",  # ShellCheck
         r"# +Failed test|[Ww]ould reformat|Diff in ",

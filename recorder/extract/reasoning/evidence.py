@@ -78,10 +78,10 @@ def is_same_trouble(old: Error, new: Error) -> bool:
         return True
     if old.tests and new.tests:
         return False
-    alike = _VALUE.sub("", old.message) == _VALUE.sub("", new.message)
     if old.kind == "assertion" == new.kind:
+        alike = _VALUE.sub("", old.message) == _VALUE.sub("", new.message)
         return alike or SequenceMatcher(None, old.message, new.message).ratio() > 0.6
-    return alike and re.sub(r"\d+", "", old.message) == re.sub(r"\d+", "", new.message)
+    return re.sub(r"\d+", "", old.message) == re.sub(r"\d+", "", new.message)
 
 
 def was_brought_in(old: Error, new: Error, trail: Trail) -> bool:
@@ -93,11 +93,8 @@ def was_brought_in(old: Error, new: Error, trail: Trail) -> bool:
         written = {line.strip() for line in added} - {line.strip() for line in removed}
         if any(len(line) > 8 and line in new.context for line in written):
             return True
-        names = re.findall(r"'(\w{3,})'", new.message)
-        if any(
-            name in "".join(added).lower() and name not in "".join(removed).lower() + old.context.lower()
-            for name in names
-        ):
+        new_text, old_text = "".join(added).lower(), "".join([*removed, old.context]).lower()
+        if any(name in new_text and name not in old_text for name in re.findall(r"'(\w{3,})'", new.message)):
             return True
     return False
 

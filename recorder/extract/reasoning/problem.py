@@ -11,7 +11,6 @@ from recorder.records import Status
 from recorder.store.problems import ProblemRow, State
 
 _MOST_RUNS = 40
-_CLOSENESS = ("other", "partial", "retyped", "variant", "same")
 
 
 class Retry(NamedTuple):
@@ -70,7 +69,7 @@ class Problem:
         references = {(run.line, run.folder): run for run in self.runs if run is self.first or _had(run, error)}
         for run in references.values():
             comparison, action = step.compared_with(run, error)
-            if _closeness(comparison) > _closeness(best.comparison):
+            if comparison.closeness > best.comparison.closeness:
                 best = Retry(comparison, action, run)
         return best
 
@@ -93,7 +92,3 @@ class Finding(NamedTuple):
 
 def _had(run: Step, error: Error) -> bool:
     return (run.command.signature or run.error.signature) == error.signature
-
-
-def _closeness(comparison: Comparison) -> tuple[int, bool, int]:
-    return (_CLOSENESS.index(comparison.relation), not comparison.moved, -len(comparison.added))

@@ -16,7 +16,6 @@ from recorder.records import Command
 # Hang-up, Ctrl-C, a closed pipe, `kill`, and Ctrl-Z on macOS and Linux; an agent reports a killed command as negative.
 _INTERRUPTIONS = frozenset({129, 130, 141, 143, 146, 148, -1, -2, -13, -15})
 _CTRL_C = re.compile(r"(?:^|\n)\^C|KeyboardInterrupt\s*$")
-_RELATIONS = ("other", "partial", "retyped", "variant", "same")
 
 
 class Step:
@@ -103,7 +102,7 @@ class Step:
         if culprit := failed.culprit:
             for action in self.intent.actions:
                 found = compare(culprit, failed.folder, action, self.folder, error)
-                if found is not OTHER and _RELATIONS.index(found.relation) >= _RELATIONS.index(best[0].relation):
+                if found is not OTHER and found.closeness >= best[0].closeness:
                     best = (found, action)
         return best
 

@@ -2,24 +2,21 @@
 
 import re
 
-_TAIL = 4000
-_OUTCOMES = re.compile(r"\b(\d+) (?:passed|passing|failed|failing)\b")
+_OUTCOMES = re.compile(r"\b(\d{1,9}) (?:passed|passing|failed|failing)\b")
 _TOTAL = re.compile(
-    r"\b(\d+) (?:runs|examples?),|^Ran (\d+) tests?|Tests(?: run: |=)(\d+)|^[#ℹ] tests (\d+)|out of (\d+)$", re.M
+    r"\b(\d{1,9}) (?:runs|examples?),|(?:^Ran |Tests run: |Tests=|^[#ℹ] tests |failed out of )(\d{1,9})\b", re.MULTILINE
 )
-_SKIPPED = re.compile(r"\b(\d+) (?:skips|pending)\b|[Ss]kipped[=:]? ?(\d+)")
+_SKIPPED = re.compile(r"\b(\d{1,9}) (?:skips|pending)\b|[Ss]kipped[=:]? ?(\d{1,9})")
 _NONE_RAN = re.compile(r"no tests? (?:to run|ran|found|were found)", re.IGNORECASE)
 
 
 def runs_fewer_tests(output: str, failed_output: str) -> bool:
     """A pass with fewer tests than the failure had was narrower, whatever its command line looks like."""
-    now, before = _tests_run(output[-_TAIL:]), _tests_run(failed_output[-_TAIL:])
-    if now is None:
-        last_lines = output.strip().split("\n")[-3:]
-        return any(map(_NONE_RAN.search, last_lines)) and not any(
-            line.startswith("ok") and not _NONE_RAN.search(line) for line in output.split("\n")
-        )
-    return now < (before or 1)
+    now = _tests_run(output)
+    if now is not None:
+        return now < (_tests_run(failed_output) or 1)
+    some_ran = any(line.startswith("ok") and not _NONE_RAN.search(line) for line in output.split("\n"))
+    return bool(_NONE_RAN.search(output[-300:])) and not some_ran
 
 
 def _tests_run(text: str) -> int | None:
