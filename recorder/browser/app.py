@@ -1,0 +1,141 @@
+"""``hark browse``: the tabs, and the keys that work in all of them."""
+
+import asyncio
+import signal
+from collections.abc import Iterable
+from functools import partial
+from typing import ClassVar
+
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.command import CommandPalette
+from textual.containers import Horizontal
+from textual.screen import Screen
+from textual.theme import Theme
+from textual.widgets import ContentSwitcher, Footer, HelpPanel, Tab, Tabs
+
+from recorder.browser.access import AccessView
+from recorder.browser.history import HistoryView
+from recorder.browser.link import Link
+from recorder.browser.memory import MemoryView
+from recorder.browser.palette import ProjectCommands
+from recorder.browser.status import StatusLine, StatusView
+from recorder.browser.tasks import TasksView
+from recorder.browser.view import CommandWanted, ProjectChosen, View
+from recorder.paths import Paths
+
+TABS = ("history", "memory", "tasks", "agents", "status")
+
+_theme = partial(Theme, primary="#4c8fe0", accent="#a371f7", success="#3fa653", warning="#c99012", error="#e5484d")
+_DARK = _theme("hark-dark", foreground="#dde3ea", background="#14181f", surface="#1b212a", panel="#262e3a")
+_LIGHT = _theme("hark-light", foreground="#1f2328", background="#fff", surface="#f4f6f8", panel="#e4e9ee", dark=False)
+
+
+class Browser(App[None]):
+    TITLE = "hark"
+    CSS_PATH = "browser.tcss"
+    AUTO_FOCUS = "#timeline"
+    COMMANDS = App.COMMANDS | {ProjectCommands}
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(str(n), f"show_tab('{tab}')", tab.title(), show=False) for n, tab in enumerate(TABS, 1)),
+        Binding("left,h", "step_tab(-1)", "Previous tab", show=False),
+        Binding("right,l", "step_tab(1)", "Next tab", show=False),
+        Binding("s", "choose_project", "Project", tooltip="Choose the project to show"),
+        Binding("t", "toggle_dark", "Light or dark", show=False),
+        Binding("question_mark", "keys", "Keys"),
+        Binding("q,ctrl+c", "quit", "Quit"),
+        Binding("ctrl+p", "command_palette", "Menu", show=False, priority=True, tooltip="Open the command palette"),
+        Binding("ctrl+z", "suspend_process", "Suspend", show=False),
+    ]
+
+    def __init__(self, paths: Paths, project: str | None = None, *, light: bool = False) -> None:
+        super().__init__()
+        self.animation_level = "none"
+        self.link = Link(self, paths)
+        self.history = HistoryView(self.link, project)
+        others = (MemoryView, TasksView, AccessView, StatusView)
+        self.views: dict[str, View] = dict(
+            zip(TABS, [self.history, *(view(self.link, project) for view in others)], strict=True)
+        )
+        self._tab = TABS[0]
+        self._tabs = Tabs(*(Tab(tab.title(), id=f"tab-{tab}") for tab in TABS))
+        self._tabs.can_focus = False
+        self._status_line = StatusLine(self.link, project)
+        self._switcher = ContentSwitcher(*self.views.values(), initial=self._tab)
+        self.register_theme(_DARK)
+        self.register_theme(_LIGHT)
+        self.theme = (_LIGHT if light else _DARK).name
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self._tabs, self._status_line, id="top")
+        yield self._switcher
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self.run_worker(self.link.watch())
+        if not self.is_headless:  # Without this, being killed would leave the terminal raw and the mouse captured.
+            for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, partial(self.exit, return_code=128 + number))
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        """Every key of the tab. Textual's screenshot is left out: it would put recorded text outside the store."""
+        yield from (command for command in super().get_system_commands(screen) if command.title in ("Theme", "Quit"))
+        yield SystemCommand("Keys", "Show or hide the list of keys (?)", self.action_keys)
+        yield SystemCommand("Light or dark", "Switch between them (t)", self.action_toggle_dark)
+        if screen is not self.screen_stack[0]:
+            return
+        for number, tab in enumerate(TABS, 1):
+            yield SystemCommand(f"Go to {tab.title()}", f"Open that tab ({number})", partial(self.action_show_tab, tab))
+        view = self.views[self._tab]
+        by_first_key = {each.action: each for each in reversed(list(Binding.make_bindings(view.BINDINGS)))}
+        for binding in by_first_key.values():
+            if view.check_action(binding.action, ()):
+                about = f"{binding.tooltip} ({self.get_key_display(binding)})"
+                yield SystemCommand(binding.description, about, partial(view.run_action, binding.action))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return len(self.screen_stack) == 1 if action in ("show_tab", "step_tab", "choose_project") else True
+
+    def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
+        if event.tab.id == self._tabs.active:
+            self._switch_to(self._tabs.active.removeprefix("tab-"))
+
+    def on_project_chosen(self, event: ProjectChosen) -> None:
+        self._show_project(event.project)
+
+    def on_command_wanted(self, event: CommandWanted) -> None:
+        self.action_show_tab("history")
+        if self.history.project not in (None, event.command.project):
+            self._show_project(None)
+        self.run_worker(self.history.show_command(event.command))
+
+    def action_show_tab(self, tab: str) -> None:
+        self._switch_to(tab)
+        self._tabs.active = f"tab-{tab}"
+
+    def action_step_tab(self, step: int) -> None:
+        self.action_show_tab(TABS[(TABS.index(self._tab) + step) % len(TABS)])
+
+    def action_choose_project(self) -> None:
+        self.push_screen(CommandPalette([ProjectCommands], placeholder="Choose a project"))
+
+    def action_toggle_dark(self) -> None:
+        self.theme = (_LIGHT if self.current_theme.dark else _DARK).name
+
+    def action_keys(self) -> None:
+        if self.screen.query(HelpPanel):
+            self.action_hide_help_panel()
+        else:
+            self.action_show_help_panel()
+
+    def _show_project(self, project: str | None) -> None:
+        self._status_line.show_project(project)
+        for view in self.views.values():
+            view.show_project(project)
+
+    def _switch_to(self, tab: str) -> None:
+        if tab != self._tab:
+            self._tab = self._switcher.current = tab
+            self.views[tab].focus_main()
+            self.link.catch_up()
