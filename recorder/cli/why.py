@@ -14,11 +14,11 @@ from recorder.recall import why
 from recorder.recall.documents import memory_document
 from recorder.recall.scope import current_project, current_session
 from recorder.recall.why_changes import Changes
+from recorder.recall.why_lists import change_lists, first_few
 from recorder.records import PERSONAL, Command, Memory, short_id
 from recorder.store.database import Store
 
 _FIXES_SHOWN = 3
-_ITEMS_SHOWN = 8
 _DIFF_LINES_SHOWN = 60
 
 
@@ -99,7 +99,7 @@ def _show(store: Store, found: why.Explanation) -> None:
             say(Styled(f"It has been flaky: it passed with no change {counted(earlier.times_seen, 'time')}.", "yellow"))
         if memory.text:
             say(memory.text)
-    _section("Did not help", _first_few(found.failed_attempts))
+    _section("Did not help", first_few(found.failed_attempts))
     if found.changes:
         _show_changes(found.changes)
 
@@ -139,17 +139,11 @@ def _show_changes(changes: Changes) -> None:
         Styled("Since it last passed", "bold"),
         Styled(f"  {clock.age_text(passed.ended_at)}, {short_id(passed.id)}", "dim"),
     )
-    rows = {
-        "branch": [f"was {passed.git_branch}, now {changes.branch}"] if changes.branch else [],
-        "commits": changes.commits,
-        "lock files": changes.lock_files,
-        "files": changes.files,
-        "commands": changes.commands,
-    }
+    rows = change_lists(changes)
     for label, items in rows.items():
-        for number, item in enumerate(_first_few(items)):
+        for number, item in enumerate(items):
             say("  ", Styled(f"{'' if number else label:<12}", "dim"), item)
-    if not any(rows.values()):
+    if not rows:
         say("  No change was seen.")
 
 
@@ -159,8 +153,3 @@ def _section(title: str, lines: list[str], style: str = "") -> None:
         say(Styled(title, "bold"))
     for line in lines:
         say("  ", Styled(line, style))
-
-
-def _first_few(items: list[str]) -> list[str]:
-    more = [f"… and {len(items) - _ITEMS_SHOWN} more"] if len(items) > _ITEMS_SHOWN else []
-    return [one_line(item, 200) for item in items[:_ITEMS_SHOWN]] + more
