@@ -26,7 +26,7 @@ __hark_begin() {
   __hark_token
   __hark_id=$$-$__hark_text __hark_terminal='' __hark_capture=commands __hark_fifo='' __hark_fd='' __hark_mode=off
   __hark_number=0 __hark_running=0 __hark_launches=0 __hark_launch_after=0 __hark_recorder='' __hark_reply_fd=''
-  __hark_steady='' __hark_ended=0 __hark_flag=''
+  __hark_steady='' __hark_launched_at='' __hark_ended=0 __hark_flag=''
   __hark_folder='' __hark_moved=0 __hark_linked='' __hark_noticed='' __hark_hint=''
 
   # A new pane inherits HARK_TERMINAL too, so it counts only if it names this very terminal.
@@ -95,6 +95,7 @@ __hark_read_mode() {
 # Runs a system program, whatever the user's PATH, functions and umask are.
 __hark_tool() (
   builtin umask 077
+  builtin unset -f "$1"
   PATH=/usr/bin:/bin:${PATH-} builtin exec "$@"
 )
 
@@ -145,15 +146,19 @@ __hark_is_recorder() {
 __hark_recorder_is_up() {
   __hark_is_recorder "$__hark_recorder" && return 0
   __hark_read "$__hark_run/recorder.pid" && [[ ${__hark_text%% *} != "$__hark_recorder" ]] || return 1
-  __hark_recorder=${__hark_text%% *} __hark_launch_after=0
+  __hark_recorder=${__hark_text%% *}
   __hark_is_recorder "$__hark_recorder"
 }
 
 # The launcher holds the FIFO until a recorder has it, so its events outlast a shell that exits at once.
 __hark_launch() {
+  local __found=$__hark_recorder
+  [[ ! -e /proc/$__hark_recorder/exe ]] || __found+=' lives'
   __hark_clock
-  ((${__hark_now%[.,]*} >= __hark_launch_after)) || return 0
-  ((__hark_launches += __hark_launches < 6))
+  # It backs off only while launching changes nothing.
+  [[ $__found != "$__hark_launched_at" || ${__hark_now%[.,]*} -ge $__hark_launch_after ]] || return 0
+  [[ $__found == "$__hark_launched_at" ]] || __hark_launches=0
+  __hark_launches=$((__hark_launches + (__hark_launches < 6))) __hark_launched_at=$__found
   __hark_launch_after=$((${__hark_now%[.,]*} + (1 << __hark_launches)))
   (
     builtin umask 077
@@ -194,7 +199,6 @@ __hark_take_reply() {
   __hark_receive "$1" || return 1
   local __kind=${__hark_text%% *} __rest=${__hark_text#* }
   local __number=${__rest%% *} __words=${__rest#* }
-  [[ $__kind == trouble ]] || __hark_launches=0
   case $__kind in
     hint) [[ $__number != "$__hark_running" ]] || __hark_hint=$__words ;;
     trouble) __hark_notice "$__words" ;;
@@ -252,10 +256,10 @@ __hark_replace_recorder() {
   ((__hark_launches < 4)) || __hark_notice "its recorder does not answer"
 }
 
-# Whether the line may both set a secret and print it, so that the variables must be sent again when it ends.
+# If so, the variables are sent again when it ends. $1 is the line, and the aliases and functions that it uses.
 __hark_may_set_variables() {
-  [[ $1 == *[\;\&$'\n']* ]] || return 1
-  [[ $1 == *=* || $1 == *read* || $1 == *source* || $1 == *eval* || " $1" == *[[:space:]\;\&]'. '* ]]
+  [[ $1 == *=* || $1 == *read* || $1 == *source* || $1 == *eval* || $1 == *mapfile* || $1 == *'printf -v'* ]] ||
+    [[ " $1" == *[[:space:]\;\&\(]'. '* || " $1" == *[[:space:]\;\&]'for '* ]]
 }
 
 # For a prompt: prints a sign for the mode, then the project.

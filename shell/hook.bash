@@ -7,18 +7,18 @@ elif [[ -z ${BASH_EXECUTION_STRING+set} && $- != *r* ]]; then
   # Aliases would be expanded within the functions, and `set -a` would export them.
   __hark_options=:$BASHOPTS:$SHELLOPTS:
   \builtin shopt -u expand_aliases
-  builtin set +a +k
+  \builtin set +a +k
   # shellcheck source=shell/common.sh
-  builtin source "$__hark_scripts/common.sh"
+  \builtin source "$__hark_scripts/common.sh"
   # shellcheck source=shell/history.bash
-  builtin source "$__hark_scripts/history.bash"
+  \builtin source "$__hark_scripts/history.bash"
   # shellcheck source=shell/record.bash
-  builtin source "$__hark_scripts/record.bash"
+  \builtin source "$__hark_scripts/record.bash"
   # shellcheck source=shell/prompt.bash
-  builtin source "$__hark_scripts/prompt.bash"
-  builtin export -n __hark_options __hark_python __hark_packages __hark_scripts __hark_data __hark_config
-  __hark_load 2>/dev/null || builtin true
-  [[ $__hark_options != *:allexport:* ]] || builtin set -a
-  [[ $__hark_options != *:keyword:* ]] || builtin set -k
-  [[ $__hark_options != *:expand_aliases:* ]] || builtin shopt -s expand_aliases
+  \builtin source "$__hark_scripts/prompt.bash"
+  \builtin export -n __hark_options __hark_python __hark_packages __hark_scripts __hark_data __hark_config
+  __hark_load 2>/dev/null || \builtin true
+  [[ $__hark_options != *:allexport:* ]] || \builtin set -a
+  [[ $__hark_options != *:keyword:* ]] || \builtin set -k
+  [[ $__hark_options != *:expand_aliases:* ]] || \builtin shopt -s expand_aliases
 fi

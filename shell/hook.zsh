@@ -1,6 +1,6 @@
 # hark's hook for zsh. `hark init zsh` prints the lines that load it.
 
-if [[ $ZSH_VERSION == ([0-4].*|5.[0-7](|[^0-9]*)) ]]; then
+if [[ $ZSH_VERSION == [0-4].* || $ZSH_VERSION. == 5.[0-7][!0-9]* ]]; then
   \builtin print -ru2 -- "hark is not recording: it needs zsh 5.8 or newer, and this is $ZSH_VERSION"
 elif [[ ! -o restricted && -z ${ZSH_EXECUTION_STRING+set}${ZSH_SCRIPT+set} ]]; then
   # Functions that are defined this way always run with these options, whatever the user's are.

@@ -41,11 +41,12 @@ __hark_prompt() {
 }
 
 __hark_end() {
-  local IFS=$' \t\n' __fields=() __jobs='\j'
+  local IFS=$' \t\n' __fields=() __jobs='\j' __count='\#'
   if ((__hark_running)); then
-    ((__hark_told & 2)) && __hark_send_variables -p
+    ((__hark_told && !(__hark_told & 2))) || __hark_informed=''
+    __hark_refresh_variables
     __hark_list_jobs
-  elif ((__hark_is_late)); then
+  elif ((__hark_is_late && __hark_late_number)); then
     __hark_start_late
   fi
   __hark_finish "${__hark_statuses[0]}" "${__fields[@]}"
@@ -53,10 +54,10 @@ __hark_end() {
   __hark_install
   __hark_prepare_statuses
   __hark_release_trap
-  __hark_due=0 __hark_told=0 __hark_steady=''
+  __hark_due=0 __hark_told=0 __hark_steady='' __hark_late_number=${__count@P}
   # The short way sends only the exported variables, so the recorder must have the others as they now stand.
   if [[ $__hark_mode$__hark_has_arrays$__hark_is_late${__jobs@P}$__hark_flags == recording100 && $- != *[eu]* &&
-    ${#__hark_statuses[@]} == 2 && -o history ]] && __hark_recorder_is_up && __hark_send_variables -p; then
+    ${#__hark_statuses[@]} == 2 && -o history ]] && __hark_refresh_variables && [[ $__hark_informed == this:* ]]; then
     __hark_steady="0 00${PWD-}${!-}$-${PS0-}${PROMPT_COMMAND[*]}"
   fi
 }
@@ -153,7 +154,7 @@ __hark_load() {
   [[ /dev/fd/0 -ef $__hark_tty ]] || __hark_tty=''
   if [[ ${__hark_id-} != $$-* ]]; then
     __hark_none=() __hark_if_due=([1]=/dev/null) __hark_told=0 __hark_newest=-1 __hark_line_number=0 __hark_lifted=''
-    __hark_scratch='' __hark_has_trap=0 __hark_late_number=0 __hark_is_late=0
+    __hark_informed='' __hark_scratch='' __hark_has_trap=0 __hark_late_number=0 __hark_is_late=0
   fi
   __hark_begin
   __hark_has_arrays=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) __hark_due=1

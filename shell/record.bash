@@ -23,7 +23,7 @@ __hark_open() {
   for __old in "$__hark_fd" "$__hark_scratch" "$__hark_reply_fd"; do
     [[ -z $__old || ! -p /dev/fd/$__old ]] || exec {__old}>&-
   done
-  __hark_fd='' __hark_scratch='' __hark_reply_fd=''
+  __hark_informed='' __hark_fd='' __hark_scratch='' __hark_reply_fd=''
   [[ -p $__hark_fifo && -p $__base.scratch && -p $__base.replies ]] || __hark_tool mkfifo -- "$__base".{scratch,replies} "$__hark_fifo"
   [[ -p $__hark_fifo && -p $__base.scratch && -p $__base.replies ]] || return 1
   local __events __scratch
@@ -130,6 +130,16 @@ __hark_send_variables() {
   } >&"$__hark_fd"
 }
 
+# All of them fill kilobytes, so they are sent only after a change, or to a recorder that does not have them yet.
+__hark_refresh_variables() {
+  local __reader=next
+  if __hark_recorder_is_up; then __reader=this; fi
+  __reader+=":$__hark_recorder:${PWD-}"
+  [[ $__hark_informed != "$__reader" ]] || return 0
+  __hark_informed=''
+  [[ $__hark_mode == recording ]] && __hark_send_variables -p && __hark_informed=$__reader
+}
+
 __hark_list_jobs() {
   local __count='\j'
   __hark_text=''
@@ -138,14 +148,15 @@ __hark_list_jobs() {
 }
 
 # In PS0's subshell, with the last status and the command's number. On descriptor 3 it tells the shell four times
-# the line's number in the history, plus 1 if it took the long way, plus 2 if the variables are to be sent again.
+# the line's number in the history, plus 1 if it took the long way, plus 2 if it may set a variable.
 #
 # After a fork each statement costs some 40 microseconds. So a plain line, with all else as it was at the last prompt,
 # is sent at once.
 __hark_start() {
   # shellcheck disable=SC2059
   if [[ -n $__hark_steady && $__hark_running == 0 && -s $__hark_data/mode && ! -e $__hark_flag &&
-    -e /proc/$__hark_recorder/exe ]] && ! builtin read -r -t 0 -u "$__hark_fd" && __hark_is_plain; then
+    /dev/fd/$__hark_fd -ef $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
+    ! builtin read -r -t 0 -u "$__hark_fd" && __hark_is_plain; then
     {
       builtin printf '\0hark1 variables\0scope=-px\0declared=' && builtin declare -px &&
         builtin printf '\0%s' . 'hark1 start' "number=$2" "at=$EPOCHREALTIME" "cwd=$PWD" "line=$__entry" . ''
@@ -175,19 +186,20 @@ __hark_start_fully() {
   builtin set +e +k +u -f
   builtin trap - DEBUG ERR RETURN
   builtin shopt -u nocasematch
-  local IFS=$' \t\n' __fields=() __number=0 __entry='' __told=1
+  local IFS=$' \t\n' __fields=() __number=0 __entry='' __told=3
   __hark_clock
   if ((__hark_running)); then # Pasted lines run without a prompt between them.
     __hark_mark e "$__hark_running"
     __hark_list_jobs
-    __hark_send_variables -p
+    __hark_informed=''
+    __hark_refresh_variables
     __hark_send end "number=$__hark_running" "status=$1" "at=$__hark_now" "cwd=$PWD" "${__fields[@]}"
     __fields=() __hark_ended=$__hark_now
   fi
   __hark_ask_for_repair
   __hark_read_mode
   if [[ $__hark_mode == off ]]; then
-    builtin echo 1 >&3
+    builtin echo 3 >&3
     return
   elif __hark_is_connected; then
     __hark_wake_recorder 3>&-
@@ -195,13 +207,14 @@ __hark_start_fully() {
     # What this subshell opens closes with it, so a launcher must hold the FIFO.
     __hark_connect && __hark_launch 3>&-
   fi
-  if __hark_peek_typed; then __told=$((__number * 4 + 1)); else __entry=''; fi
+  if __hark_peek_typed; then __told=$((__number * 4 + 3)); else __entry=''; fi
   if [[ $__hark_mode == incognito ]]; then
     __fields=('incognito=1') __entry=''
   elif [[ $__entry == [^\ ]* ]]; then
     __hark_describe "$__entry"
-    if __hark_may_set_variables "$__entry ${__fields[*]}"; then ((__told += 2)); fi
-    __hark_send_variables -p
+    __hark_may_set_variables "$__entry ${__fields[*]}" || ((__told -= 2))
+    __hark_refresh_variables
+    __hark_send_variables -px
     __fields+=("line=$__entry")
   fi
   ((__hark_number)) || __fields+=('first=1')
@@ -216,7 +229,5 @@ __hark_start_fully() {
 # At the prompt, for a command that PS0 could not announce.
 __hark_start_late() {
   local __count='\#'
-  ((__hark_late_number && ${__count@P} > __hark_late_number)) && (__hark_start_fully 0 "${__count@P}" 3>&1) &&
-    __hark_running=${__count@P}
-  __hark_late_number=${__count@P}
+  ((${__count@P} > __hark_late_number)) && (__hark_start_fully 0 "${__count@P}" 3>&1) && __hark_running=${__count@P}
 }

@@ -29,7 +29,7 @@ __hark_open() {
 }
 
 __hark_write() {
-  builtin syswrite -o $__hark_fd -- "${(pj:\0:)${(@)@//$'\0'/}}"$'\0'
+  builtin syswrite -o $__hark_fd -- "${(pj:\0:)@}"$'\0'
 }
 
 __hark_has_unread() {
@@ -69,10 +69,11 @@ __hark_restart() {
 __hark_describe() {
   builtin setopt local_options extended_glob
   local -A __seen
-  local __text=$1 __name __body
+  local __text=$1 __name __body IFS
   local -a __names
   while [[ -n $__text ]]; do
-    __names=(${=__text//[[:punct:]]/ } ${=__text//[^[:alnum:]_]/ } ${=__text//[^[:alnum:]_.:+@,-]/ } ${=__text})
+    # Splitting takes linear time; replacing the punctuation would not.
+    for IFS in $' \t\n' $' \t\n;&|()<>`"\'\\${}=' $' \t\n;&|()<>`"\'\\${}=/:.,[]#%@*?!+-~^'; do __names+=(${=__text}); done
     __text=
     for __name in ${(u)__names}; do
       (( ${+__seen[$__name]} )) && continue
@@ -91,8 +92,9 @@ __hark_describe() {
         (( $#__body > 4000 )) || __text+=" $__body"
       fi
       [[ $__name != [[:alpha:]_][[:alnum:]_]# || $__name == (__*|*RANDOM) || ${(tP)__name} != (scalar|array)* ]] ||
-        __fields+=("variable=$__name=${${(P)__name}[1,16384]}")
+        __fields+=("variable=$__name=${${(j::)${(0)${(P)__name}}}[1,16384]}")
     done
+    __names=()
   done
 }
 
@@ -107,7 +109,7 @@ __hark_find_variables() {
   local __name
   for __name in ${(M)${(@)${__names:|__hark_names}:#(_*|POWERLEVEL9K_*)}:#(#i)*(${~__hark_secret_words})*}; do
     [[ $__name != [[:alnum:]_]## || ${(tP)__name} != (scalar|array)*~*special* ]] ||
-      __hark_variables+=("variable=$__name=\${\${$__name}[1,16384]}")
+      __hark_variables+=("variable=$__name=\${\${(j::)\${(0)$__name}}[1,16384]}")
   done
   __hark_names=($__names) __hark_variables=(${(u)__hark_variables})
 }
@@ -130,15 +132,16 @@ __hark_addhistory() {
 # prompt, is sent at once; any other takes the long way.
 __hark_preexec() {
   __hark_line=${__hark_typed:-${1:-$3}} __hark_typed= __hark_running=$((++__hark_number)) __hark_again=
-  if [[ $__hark_steady$__hark_variable_count == $PWD:$!:$#jobstates:$precmd_functions[1]$#parameters && $__hark_line == $3 &&
-    $3 != *[\$\`\;\&$'\0']* && -z ${${=3//[\|\(\)\"\'\\]/ }:*__hark_functions} && $#functions == $#__hark_functions &&
+  if [[ $__hark_steady$__hark_variable_count == $PWD:$!:$#jobstates:$precmd_functions[1]$#parameters &&
+    $#3 -lt 500 && $__hark_line == $3 &&    $3 != *[\$\`\;\&]* &&
+    -z ${${=3//[\|\(\)\"\'\\]/ }:*__hark_functions} && $#functions == $#__hark_functions &&
     -s $__hark_data/mode && ! -e $__hark_flag && -e /proc/$__hark_recorder/exe ]] &&
     ! builtin zselect -t 0 -a __hark_ready -r $__hark_fd; then
     __hark_event=('' 'hark1 start' number=$__hark_running at=$EPOCHREALTIME cwd=$PWD line=$3 "${(@e)__hark_variables}" . '')
     builtin syswrite -o $__hark_fd "${(pj:\0:)__hark_event}"
     builtin printf $__hark_marker s $__hark_running >>/dev/tty
   else
-    __hark_start
+    __hark_start || builtin true
   fi 2>/dev/null
   return 0
 }
@@ -154,7 +157,7 @@ __hark_precmd() {
     builtin syswrite -o $__hark_fd "${(pj:\0:)__hark_event}"
     __hark_running=0
   else
-    __hark_end
+    __hark_end || builtin true
   fi 2>/dev/null
   return 0
 }

@@ -17,8 +17,10 @@ plain_shell() {
 
 # For when Python has gone under an open terminal. The window's size no longer follows, but the shell lives on.
 copy_without_python() {
+  # The relay left the pty non-blocking. Without perl to undo that, cat fails whenever it would wait.
+  perl -MFcntl -e 'fcntl(STDIN, F_SETFL, O_RDWR)' <&9
   command -p cat <&8 >&9 &
-  command -p cat <&9
+  while LC_ALL=C command -p cat <&9 2>&1 >&8 | command -p grep -q temporarily; do command -p sleep 0.05; done
   kill -s KILL $!
   exit 0
 }
@@ -39,11 +41,11 @@ while :; do
     "$hark_packages" "$hark_run" "$hark_terminal" "$hark_started" "$hark_shell" "$hark_name" "$@" <&8 8<&- &
   hark_relay=$!
   # A trap cuts the wait short. Only a wait that ends by itself gives the relay's status.
-  while :; do
+  hark_woken=1 hark_status=255
+  while [ -n "$hark_woken" ] && [ "$hark_status" -gt 128 ]; do
     hark_woken=''
     wait "$hark_relay"
     hark_status=$?
-    [ -n "$hark_woken" ] && [ "$hark_status" -gt 128 ] && kill -s 0 "$hark_relay" || break
   done
   [ -z "$hark_finished" ] || exit "$hark_status"
   [ -n "$hark_started" ] || plain_shell "$@"

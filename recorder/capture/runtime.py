@@ -1,8 +1,10 @@
 """The runtime directory, where the hooks, the relays and the recorder find each other. shell/common.sh mirrors it."""
 
+import fcntl
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,6 +59,13 @@ def own_directory(path: Path) -> Path:
     if path.stat().st_mode & 0o077:
         path.chmod(0o700)
     return path
+
+
+def enlarge_fifo(descriptor: int) -> None:
+    """Room for a pasted command of 300 KB, and for the events that gather while no recorder reads."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 512 * 1024)
 
 
 def connected_shells(run: Path) -> list[ShellAddress]:

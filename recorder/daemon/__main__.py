@@ -10,15 +10,15 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from recorder.capture.runtime import connected_shells, run_directory
+from recorder.capture.runtime import connected_shells, enlarge_fifo, run_directory
 from recorder.daemon.claim import claim
 from recorder.paths import Paths
-from recorder.store.diagnostics import log_event
 
 
 def main() -> None:
     paths = Paths(Path(sys.argv[1]), Path(sys.argv[2]))
     run = Path(sys.argv[3]) if sys.argv[3:] else run_directory(paths)
+    enlarge_fifo(0)
     _detach()
     try:
         if paths.data.is_dir() and (post := claim(run)):
@@ -26,13 +26,19 @@ def main() -> None:
 
             Recorder(paths, post).serve()
     except Exception as error:
-        if paths.data.is_dir():
-            log_event(paths, "the recorder failed", error)
-        for shell in connected_shells(run):
-            with suppress(OSError):
-                replies = os.open(shell.file(run, "replies"), os.O_WRONLY | os.O_NONBLOCK)
-                os.write(replies, b"trouble 0 its recorder cannot start\n")
+        _report(paths, run, error)
     os._exit(0)  # An extraction's thread must not keep the process.
+
+
+def _report(paths: Paths, run: Path, error: Exception) -> None:
+    for shell in connected_shells(run):
+        with suppress(OSError):
+            replies = os.open(shell.file(run, "replies"), os.O_WRONLY | os.O_NONBLOCK)
+            os.write(replies, b"trouble 0 its recorder cannot start\n")
+    if paths.data.is_dir():
+        from recorder.store.diagnostics import log_event
+
+        log_event(paths, "the recorder failed", error)
 
 
 def _detach() -> None:

@@ -15,7 +15,8 @@ from recorder.capture.runtime import own_directory
 from recorder.files import open_private
 
 PROCESS_NAME = "hark-recorder"
-"""The hooks look for it, so that a reused pid is not taken for a recorder."""
+"""The hooks look for it, so that a reused pid is not taken for a recorder, nor one that has yet to open their FIFOs."""
+_CHANGEOVER_NAME = "hark-changeover"
 
 DEAF_SECONDS = 8
 _GIVE_UP_SECONDS = 20
@@ -28,7 +29,7 @@ class Post:
         self.run = run
         self._lock = lock
         self._address = Path(wire.socket_path(str(run)))
-        processes.rename_self(PROCESS_NAME)
+        processes.rename_self(_CHANGEOVER_NAME)
         own_directory(self._address.parent)
         self._address.unlink(missing_ok=True)
         self.listener = socket.socket(socket.AF_UNIX)
@@ -49,7 +50,11 @@ class Post:
         except OSError:
             return False
 
+    def open_for_shells(self) -> None:
+        processes.rename_self(PROCESS_NAME)
+
     def stop_listening(self) -> None:
+        processes.rename_self(_CHANGEOVER_NAME)
         if self.is_held():
             self._address.unlink()
         self.listener.close()
@@ -91,7 +96,7 @@ def _holder(lock: int) -> int | None:
     if not pid.isdigit() or int(pid) < 2:
         return None
     process = processes.describe(int(pid))
-    return int(pid) if process is None or process.name == PROCESS_NAME else None
+    return int(pid) if process is None or process.name in (PROCESS_NAME, _CHANGEOVER_NAME) else None
 
 
 def _numbers(version: str) -> list[int]:

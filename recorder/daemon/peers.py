@@ -59,13 +59,13 @@ class Peer:
 
     def _take(self, kind: bytes, at: int, payload: bytes) -> None:
         run = self._run
-        if kind == wire.BEGIN:
-            self._run = self._named_run(payload)
-        elif kind == wire.END:
-            # Without a name, the relay is leaving. Another command's name means that a nested shell has begun.
-            if ended := self._named_run(payload) if payload else run:
-                ended.awaits_output = False
-            self._run = None
+        if kind in (wire.BEGIN, wire.END):
+            # Any marker ends the output so far: another command's means that a nested shell has begun, or gone.
+            named = self._named_run(payload)
+            self._run = named if kind == wire.BEGIN else None
+            for ended in (run, named):
+                if ended and ended is not self._run:
+                    ended.awaits_output = False
         elif run and run.policy and (raw := run.raw):
             if kind == wire.GAP:
                 raw.gap(int(payload))
@@ -80,8 +80,7 @@ class Peer:
 
     def _named_run(self, name: bytes) -> Run | None:
         shell_id, _, number = name.decode(errors="replace").partition(":")
-        shell = self._find_shell(shell_id)
-        if shell is None or not (number.isdecimal() and len(number) < 16):
+        if not (number.isdecimal() and len(number) < 16 and (shell := self._find_shell(shell_id))):
             return None
         shell.read()  # The hook wrote the command's start before it printed the marker.
         self._terminal = shell.address.terminal

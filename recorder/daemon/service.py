@@ -63,6 +63,7 @@ class Recorder:
         self._loop.watch(self._post.listener.fileno(), self._accept)
         self._loop.watch(self._post.doorbell, self._answer_doorbell)
         self._shells.scan()
+        self._post.open_for_shells()
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # The FIFO of the shell that launched it is open now.
         self._keeper.post(partial(self._keeper.upkeep.recover, {shell.address.session for shell in self._shells}))
         self._loop.guarded(self._answers.warm_up)
@@ -133,6 +134,7 @@ class Recorder:
         self._loop.unwatch(peer.connection.fileno())
         if peer.request is None:
             peer.connection.close()
+            self._check_own_place()
             return
         kind, payload = requests.parse(peer.request)
         self._catch_up()
@@ -173,9 +175,10 @@ class Recorder:
 
     def _finish(self) -> None:
         """Shells that are still open keep their sessions, and their events wait in their FIFOs for a successor."""
-        self._loop.guarded(self._catch_up)
+        self._loop.guarded(self._accept)
         self._loop.unwatch(self._post.listener.fileno())
         self._post.stop_listening()
+        self._loop.guarded(self._catch_up)
         deadline, done = time.monotonic() + _LAST_WRITES_SECONDS, threading.Event()
         for request in self._requests:
             self._dispatch(request)

@@ -1,9 +1,7 @@
 """One recording shell: its events become runs, which go to the keeper in order."""
 
-import fcntl
 import os
 import stat
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +12,7 @@ from recorder.capture.declarations import declared_variables
 from recorder.capture.events import Event, EventReader
 from recorder.capture.modes import terminal_links
 from recorder.capture.pauses import read_pauses
-from recorder.capture.runtime import ShellAddress
+from recorder.capture.runtime import ShellAddress, enlarge_fifo
 from recorder.daemon.edit_watch import Interval
 from recorder.daemon.keeper import Keeper
 from recorder.daemon.policy import PolicyFile
@@ -29,7 +27,6 @@ SAVE_RUNNING_SECONDS = 1.0
 OUTPUT_WAIT_SECONDS = 2.5
 """How long after a command's end its output is waited for. A relay may need that long to find a new recorder."""
 
-_PIPE_BYTES = 512 * 1024
 _MOST_REPLY_BYTES = 500  # POSIX keeps writes of up to 512 bytes whole.
 
 
@@ -59,11 +56,11 @@ class Shell:
         self._last_listing: str | None = None
         self._told_project: tuple[str | None, str | None] | None = None
         self._unrecorded: Interval | None = None
-        self.events = _open_fifo(address.file(services.run, "events"), _PIPE_BYTES)
+        self.events = _open_fifo(address.file(services.run, "events"), enlarge=True)
         self._replies = -1
         with suppress(OSError):
             self._replies = _open_fifo(address.file(services.run, "replies"))
-            os.close(_open_fifo(address.file(services.run, "scratch"), _PIPE_BYTES))
+            os.close(_open_fifo(address.file(services.run, "scratch"), enlarge=True))
 
     def read(self) -> None:
         with suppress(BlockingIOError):
@@ -260,12 +257,11 @@ def _needs_saving(run: Run) -> bool:
     return run.policy is not None and is_new and not (run.has_ended or run.is_queued)
 
 
-def _open_fifo(path: Path, size: int = 0) -> int:
+def _open_fifo(path: Path, *, enlarge: bool = False) -> int:
     descriptor = os.open(path, os.O_RDWR | os.O_NONBLOCK | os.O_NOFOLLOW)
     if not stat.S_ISFIFO(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise OSError(f"{path} is no FIFO")
-    if size and sys.platform == "linux":
-        with suppress(OSError):  # Room for a pasted command of 300 KB.
-            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, size)
+    if enlarge:
+        enlarge_fifo(descriptor)
     return descriptor

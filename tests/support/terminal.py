@@ -26,8 +26,6 @@ from tests.support.disk import eventually
 
 SHELLS = ("bash", "zsh")
 PROMPT = "READY> "
-HOOK = "source ~/hook.$SHELL_NAME"
-"""Stands for the line that loads the hook, in a start-up file given to ``Terminal``."""
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?>]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[(=>]B?")
 
@@ -50,8 +48,7 @@ class Terminal:
     def __init__(self, shell, before="", after="", *, hooked=True, words=None, env=None, typed="", wait=True):
         home, executable = Path.home(), program(shell)
         (home / f"hook.{shell}").write_text(hook_script(shell, current_paths()))
-        lines = ["PS1='READY''> '", before, HOOK if hooked else "", after, ""]
-        text = "\n".join(lines).replace(HOOK, HOOK.replace("$SHELL_NAME", shell) if hooked else ":")
+        text = "\n".join(["PS1='READY''> '", before, f". ~/hook.{shell}" if hooked else "", after, ""])
         (home / "next-rc").write_text(text)
         (home / "next-rc").replace(home / f".{shell}rc")  # Another terminal may be reading it.
         if not (home / ".zshenv").exists():

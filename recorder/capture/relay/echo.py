@@ -3,6 +3,8 @@
 _ECHO_SECONDS = 0.1
 """The kernel echoes within microseconds, unless it is very busy."""
 _DISTINCTIVE_BYTES = 4
+_UNBROKEN_BYTES = 200
+"""The kernel echoes this much of one write without letting a program's output in between."""
 _EDITING_KEYS = b"\x7f\x08\x15\x17\x12\x16"  # Erase, kill, word erase, reprint and literal next.
 _SILENT_KEYS = b"\x04\x11\x13"  # End of file and flow control.
 _HARMLESS_KEYS = b"\r\n\x03\x1a\x1c" + _SILENT_KEYS
@@ -15,7 +17,7 @@ class EchoFilter:
 
     def __init__(self) -> None:
         self._expected = b""
-        self._unsure = False
+        self._unsure = self._is_unbroken = False
         self._until = 0.0
         self._typed_on_line = False
         self._at_line_start = True
@@ -27,6 +29,7 @@ class EchoFilter:
             return
         self._typed_on_line = not keys.endswith((b"\r", b"\n", b"\x03"))
         self._until = now + _ECHO_SECONDS
+        self._is_unbroken = not self._expected and _DISTINCTIVE_BYTES <= len(keys) <= _UNBROKEN_BYTES
         if keys.translate(None, _EDITING_KEYS) == keys:
             self._expected += b"".join(map(_ECHOES.__getitem__, keys.translate(None, _SILENT_KEYS)))
         else:
@@ -38,6 +41,9 @@ class EchoFilter:
             self._expected, self._unsure = b"", False
 
     def new_command(self) -> None:
+        """What was typed at the prompt has been echoed by now, as far as it could not be followed."""
+        if self._unsure:
+            self._expected, self._unsure = b"", False
         self._at_line_start, self._typed_on_line = True, False
 
     @property
@@ -63,10 +69,12 @@ class EchoFilter:
             before, echo, after = b"", output, b""
         elif output.startswith(expected) or (len(expected) >= _DISTINCTIVE_BYTES and expected in output):
             before, echo, after = output.partition(expected)
+        elif self._is_unbroken and not any(output.endswith(expected[:n]) for n in range(1, len(expected))):
+            return output, 0  # The echo is yet to come, or was switched off just in time.
         else:
             self._unsure = True
             return b"", len(output)
-        self._expected = expected[len(echo) :]
+        self._expected, self._is_unbroken = expected[len(echo) :], False
         # The Enter that answers a question still ends the question's line.
         ends_line = b"\n" in echo and not (before.endswith(b"\n") if before else self._at_line_start)
         return before + (b"\r\n" if ends_line else b"") + after, 0

@@ -17,12 +17,12 @@ class Outbox:
     def __init__(self, address: str) -> None:
         self._address = address
         self._socket: _socket.socket | None = None
+        self._identity = 0, 0
         self._frames: list[tuple[bytes, int, bytes]] = []
         self._size = 0
         self._unsent = memoryview(b"")
         self._sending_for = b""
-        self._batch: list[bytes] = []
-        self._batch_size = 0
+        self._batch = bytearray()
         self._batch_at = 0
         self._batch_due = 0.0
         self._retry_at = 0.0
@@ -31,12 +31,13 @@ class Outbox:
     def add_output(self, data: bytes) -> None:
         if not self._batch:
             self._batch_at, self._batch_due = time.time_ns() // 1_000_000, time.monotonic() + _BATCH_SECONDS
-        self._batch.append(data)
-        self._batch_size += len(data)
-        if self._batch_size >= _BATCH_BYTES:
+        self._batch += data
+        if len(self._batch) >= _BATCH_BYTES:
             self._close_batch()
 
     def add(self, kind: bytes, payload: bytes) -> None:
+        if kind == wire.BEGIN and self._socket is not None and self._identity != _identity(self._address):
+            self._disconnect(None)  # That recorder's directory has vanished, and the hook has called another.
         self._close_batch()
         self._queue(kind, time.time_ns() // 1_000_000, payload)
         if kind == wire.END:
@@ -76,8 +77,8 @@ class Outbox:
 
     def _close_batch(self) -> None:
         if self._batch:
-            self._queue(wire.OUTPUT, self._batch_at, b"".join(self._batch))
-            self._batch, self._batch_size = [], 0
+            self._queue(wire.OUTPUT, self._batch_at, bytes(self._batch))
+            self._batch.clear()
 
     def _queue(self, kind: bytes, at: int, payload: bytes) -> None:
         self._frames.append((kind, at, payload))
@@ -123,7 +124,7 @@ class Outbox:
         except OSError:
             connection.close()
             return None
-        self._socket = connection
+        self._socket, self._identity = connection, _identity(self._address)
         return connection
 
     def _disconnect(self, unsent: tuple[bytes, int, bytes] | None) -> None:
@@ -133,3 +134,11 @@ class Outbox:
         if unsent:
             self._frames.insert(0, unsent)
             self._size += len(unsent[2]) + 64
+
+
+def _identity(path: str) -> tuple[int, int]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return 0, 0
+    return status.st_ino, status.st_mtime_ns

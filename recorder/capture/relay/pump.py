@@ -13,7 +13,7 @@ from recorder.capture.relay.outbox import Outbox
 from recorder.capture.relay.shell_start import copy_size
 from recorder.capture.relay.stand_in import StandIn
 
-_READ_BYTES = 1 << 16
+_READ_BYTES = 4096  # A pty gives no more at a time.
 _HOLD_SECONDS = 0.05
 """How long an escape character at the end of the output may wait to become a marker."""
 _FOLLOW_SECONDS = (0.005, 0.3)
@@ -133,7 +133,8 @@ class Pump:
     def _take_marker(self, marker: bytes) -> None:
         edge, _, command = marker.partition(b";")
         self._capturing = edge == b"s"
-        self._echo.new_command()
+        if self._capturing:
+            self._echo.new_command()
         self._outbox.add(wire.BEGIN if self._capturing else wire.END, command)
 
     def _write_screen(self) -> None:

@@ -6,6 +6,8 @@ import os
 import sys
 import termios
 
+MASTER_FD = 9
+"""Opened by shell/relay.sh, which keeps it if this process dies."""
 ENVIRONMENT_FD = 7
 """Where the hook writes the environment that the shell began with."""
 
@@ -36,7 +38,7 @@ def start_shell(slave: int, program: str, words: list[str], environment: dict[by
         return pid
     try:
         os.login_tty(slave)
-        os.close(ENVIRONMENT_FD)
+        _close_environment_pipe()
         # Python ignores the first two, and /bin/sh the others in what it runs in the background.
         for number in (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGINT, _signal.SIGQUIT):
             _signal.signal(number, _signal.SIG_IGN if ignored >> (number - 1) & 1 else _signal.SIG_DFL)
@@ -56,6 +58,28 @@ def session_leader(master: int) -> int:
 def copy_size(source: int, target: int) -> None:
     """Rows, columns and pixels."""
     fcntl.ioctl(target, termios.TIOCSWINSZ, fcntl.ioctl(source, termios.TIOCGWINSZ, bytes(8)))
+
+
+def write_proc(path: str, data: bytes, offset: int = 0) -> None:
+    """Does nothing where there is no /proc."""
+    try:
+        with open(path, "r+b", buffering=0) as file:
+            if offset:
+                file.seek(offset)
+            file.write(data)
+    except OSError:
+        pass
+
+
+def _close_environment_pipe() -> None:
+    """bash leaves a second descriptor of a process substitution open, counting down from 63."""
+    pipe = os.fstat(ENVIRONMENT_FD)
+    for descriptor in (ENVIRONMENT_FD, *range(58, 64), *range(10, 14)):
+        try:
+            if os.path.samestat(pipe, os.fstat(descriptor)):
+                os.close(descriptor)
+        except OSError:
+            pass
 
 
 def _signals_ignored_by(pid: int) -> int:

@@ -6,6 +6,8 @@ This needs /proc. Elsewhere they see the directory in which the terminal started
 import _signal  # type: ignore[import-not-found]
 import os
 
+from recorder.capture.relay.shell_start import write_proc
+
 
 class StandIn:
     def __init__(self, terminal: int, master: int, shell: int, parent: int) -> None:
@@ -17,7 +19,6 @@ class StandIn:
         # tmux names a window after the leader of the foreground group. Other terminals would take a group of the
         # relay's own for a running command, and ask before closing.
         self._names_program = "TMUX" in os.environ
-        _write("/proc/self/comm", b"hark/relay")
         self._take_foreground(0 if self._names_program else os.getpgid(parent))
 
     def follow(self) -> None:
@@ -55,17 +56,7 @@ class StandIn:
         if not program or program == self._program:
             return
         self._program = program
-        _write("/proc/self/comm", (b"hark/" + program)[:15])
+        write_proc("/proc/self/comm", (b"hark/" + program)[:15])
         with open("/proc/self/stat", "rb") as file:
             start, end = map(int, file.read().rpartition(b") ")[2].split()[45:47])
-        _write("/proc/self/mem", (program + b" (hark relay)")[: end - start - 1].ljust(end - start, b"\0"), start)
-
-
-def _write(path: str, data: bytes, offset: int = 0) -> None:
-    try:
-        with open(path, "r+b", buffering=0) as file:
-            if offset:
-                file.seek(offset)
-            file.write(data)
-    except OSError:
-        pass
+        write_proc("/proc/self/mem", (program + b" (hark relay)")[: end - start - 1].ljust(end - start, b"\0"), start)

@@ -1,0 +1,219 @@
+"""What is private in a live terminal reaches no file."""
+
+import os
+import signal
+import stat
+
+import pytest
+
+from recorder.capture.processes import is_alive
+from recorder.capture.runtime import run_directory
+from recorder.privacy.masking.names import is_secret_name
+from tests.support.disk import eventually, stored_bytes
+from tests.support.terminal import PROMPT
+
+PRIVATE = "zebra" + "-quartz-91"
+
+
+@pytest.fixture(autouse=True)
+def vault(home):
+    """An excluded program. With an argument, it prints only once that file exists."""
+    (home / "bin").mkdir()
+    (home / "value").write_text(PRIVATE)
+    (home / "bin/vault").write_text(
+        f'#!/bin/sh\necho waiting\nuntil [ -e "${{1:-/}}" ]; do sleep 0.01; done\necho {PRIVATE}\n: >printed\n'
+    )
+    (home / "bin/vault").chmod(0o755)
+
+
+def private_terminal(terminals, shell, after=""):
+    return terminals(shell, "", f"PATH=~/bin:$PATH\n{after}")
+
+
+def assert_nothing_private(terminals):
+    terminals.commands()
+    stored = stored_bytes(terminals.paths.data)
+    assert PRIVATE.encode() not in stored
+    assert b"vault" not in stored
+
+
+def test_aliases_functions_and_variables_are_seen_through(terminals, shell):
+    terminal = private_terminal(terminals, shell, "alias v=vault; inner() { v; }; outer-most() { inner; }; tool=vault")
+    for line in (
+        "true",
+        "true",
+        "v",
+        "true",
+        "outer-most",
+        "true",
+        "$tool",
+        "true | v",
+        " alias w=v",
+        "w",
+        "echo fine",
+    ):
+        terminal.run(line)
+        terminals.commands()  # So that the next line may take the short way.
+    assert terminals.lines() == ["true"] * 4 + ["echo fine"]
+    assert_nothing_private(terminals)
+
+
+def test_zsh_global_and_suffix_aliases_and_reduced_blanks(terminals, home):
+    (home / "a.enc").touch()
+    terminal = private_terminal(terminals, "zsh", "alias -g V='| vault'; alias -s enc=vault; setopt hist_reduce_blanks")
+    for line in ("true", "true V", "true", "a.enc", "true", f" echo {PRIVATE}"):
+        terminal.run(line)
+        terminals.commands()
+    assert terminals.lines() == ["true"] * 3
+    assert_nothing_private(terminals)
+
+
+@pytest.mark.parametrize(
+    ("start_up", "lines"),
+    [
+        ("export SHOP_API_TOKEN=$(cat value)", []),
+        ("db_password=$(cat value)", []),
+        ("", ["true", "true", "read -r my_secret <value"]),
+        ("", ["true", " DEPLOY_TOKEN=$(cat value)", "true"]),
+        (
+            "hook() { [ ! -e flag ] || export CI_TOKEN=$(cat value); }; PROMPT_COMMAND=hook; precmd() { hook; }",
+            ["true", "touch flag"],
+        ),
+    ],
+)
+def test_the_values_of_secret_named_variables_are_masked(terminals, shell, start_up, lines):
+    terminal = private_terminal(terminals, shell, start_up)
+    for line in [*lines, "cat value"]:
+        terminal.run(line)
+        terminals.commands()
+    assert terminals.outputs()["cat value"].startswith("[")
+    assert_nothing_private(terminals)
+
+
+def test_a_secret_set_and_printed_in_one_line_is_masked(terminals, shell):
+    terminal = private_terminal(terminals, shell)
+    terminal.start("NEW_TOKEN=$(cat value); echo $NEW_TOKEN; read x", PRIVATE)
+    assert_nothing_private(terminals)
+    terminal.start("", PROMPT)
+    assert_nothing_private(terminals)
+    assert terminals.commands()[0].output
+
+
+def test_a_new_recorder_is_sent_the_secrets_again(terminals, shell):
+    terminal = private_terminal(terminals, shell, "db_password=$(cat value)")
+    terminal.run("true")
+    terminals.commands()
+    terminal.run("true")
+    os.kill(old := terminals.recorder(), signal.SIGKILL)
+    eventually(lambda: not is_alive(old))
+    terminal.run("head -c 99 value")
+    assert eventually(lambda: terminals.outputs().get("head -c 99 value")).startswith("[")
+    assert_nothing_private(terminals)
+
+
+def test_every_name_that_the_gate_takes_for_a_secrets_is_sent(terminals, shell, home):
+    endings = "PASSWORD passwd PWD PSW Secret TOKEN API_KEY AUTH CREDENTIALS PSK JWT BEARER SALT SEED OTP HMAC PIN PAT"
+    names = [name for ending in endings.split() if is_secret_name(name := f"SHOP_{ending}")]
+    (home / "values").write_text("".join(f"{PRIVATE}-{number:02}x\n" for number in range(len(names))))
+    start_up = "; ".join(f"read -r {name}" for name in names)
+    private_terminal(terminals, shell, f"{{ {start_up}; }} <values").run("cat values")
+    assert len(terminals.outputs()["cat values"].splitlines()) == len(names) > 10
+    assert_nothing_private(terminals)
+
+
+@pytest.mark.parametrize("job", ["vault go &", " vault go &", "vault go & disown", "(vault go &)", " (vault go &)"])
+def test_an_unrecorded_background_job_takes_the_output_of_later_commands(terminals, shell, job):
+    terminal = private_terminal(terminals, shell)
+    terminals.recorder()
+    terminal.run(job)
+    terminals.commands()
+    wait = "touch go; until [ -e printed ]; do sleep 0.01; done; sleep 0.05"
+    assert PRIVATE in terminal.run(wait)
+    assert terminals.outputs() == {wait: None}
+    eventually(lambda: terminal.run("echo clear") and terminals.commands()[-1].output == "clear\n")
+    assert_nothing_private(terminals)
+
+
+def test_an_excluded_job_brought_back_by_fg_keeps_no_output(terminals, shell):
+    terminal = private_terminal(terminals, shell)
+    terminal.start("vault go", "waiting")
+    terminal.press("\x1a")
+    terminal.until(PROMPT)
+    terminal.run("touch go; echo meanwhile")
+    terminals.commands()
+    assert PRIVATE in terminal.run("fg")
+    assert terminals.outputs() == {"touch go; echo meanwhile": "meanwhile\n", "fg": None}
+    assert_nothing_private(terminals)
+
+
+def test_an_allowed_background_job_costs_no_output(terminals, shell):
+    terminal = private_terminal(terminals, shell)
+    terminal.run("sleep 60 &")
+    terminal.run("echo beside")
+    assert terminals.outputs()["echo beside"] == "beside\n"
+
+
+@pytest.mark.parametrize("keystrokes", ["at once", "one by one"])
+def test_keys_typed_ahead_are_not_in_the_running_commands_output(terminals, shell, home, keystrokes):
+    terminal = private_terminal(terminals, shell)
+    line = "echo be''fore; until [ -e go ]; do sleep 0.01; done; echo after"
+    terminal.start(line, "before\r\n")
+    typed = f" echo {PRIVATE}x\x7f\rvault\r"
+    for keys in [typed] if keystrokes == "at once" else typed:
+        terminal.press(keys)
+        terminal.until({"\r": "\n", "\x7f": "\b"}.get(keys, keys[-6:].strip() or " "))
+    terminal.exit_status(0.15)
+    (home / "go").touch()
+    terminal.until("waiting")
+    terminal.until(PROMPT)
+    assert terminals.outputs() == {line: "before\nafter\n"}
+    assert_nothing_private(terminals)
+
+
+def test_keys_typed_into_a_flood_are_not_in_its_output(terminals, home):
+    terminal = private_terminal(terminals, "bash")
+    terminal.start("until [ -e go ]; do echo 0000; done", "0000\r\n0000")
+    for key in " echo qwerty":
+        terminal.press(key)
+        terminal.exit_status(0.005)
+    (home / "go").touch()
+    terminal.until(PROMPT)
+    lines = terminals.commands()[0].output.splitlines()
+    assert {line for line in lines if not line.startswith("[gap")} <= {"0000"}
+
+
+def test_a_password_prompt_works_and_keeps_nothing(terminals, shell):
+    terminal = private_terminal(terminals, shell)
+    terminal.start("sh -c 'stty -echo; printf Pass\"\"phrase:; read x; stty echo; echo; echo ${#x}'", "Passphrase:")
+    assert "15" in terminal.start(PRIVATE, PROMPT)
+    assert_nothing_private(terminals)
+
+
+def test_a_nested_shell_without_the_hook_keeps_no_output(terminals, shell, home):
+    (home / "enter").write_text("zsh -f\n")
+    terminal = private_terminal(terminals, shell)
+    terminal.start("sh enter", "\x1b[?2004h")
+    terminal.start("vault; exit", PROMPT)
+    assert terminals.outputs() == {"sh enter": None}
+    assert_nothing_private(terminals)
+
+
+def test_a_command_that_ends_in_an_excluded_directory_is_dropped(terminals, shell, home):
+    (home / ".ssh").mkdir()
+    terminal = private_terminal(terminals, shell, "jump() { cd \"$(echo fcc.~ | rev | tr fc hs | tr -d '~')\"; }")
+    for line in ("jump", "ls", "cd", "echo out"):
+        terminal.run(line)
+    assert terminals.lines() == ["echo out"]
+
+
+def test_everything_is_private_under_any_umask_and_no_core_is_dumped(terminals, shell, paths):
+    terminal = terminals(shell, "umask 0; ulimit -c unlimited")
+    terminal.run("seq 9000")
+    terminal.run("hark incognito")
+    assert terminal.run("ulimit -c") == "unlimited\n"
+    terminals.commands()
+    assert stat.S_ISSOCK((run_directory(paths) / "socket").stat().st_mode)
+    assert [path for path in (paths.data, *paths.data.rglob("*")) if path.lstat().st_mode & 0o077] == []
+    for pid in (terminals.recorder(), terminal.relay()):
+        with open(f"/proc/{pid}/limits") as limits:
+            assert next(line for line in limits if "core" in line).split()[4:6] == ["0", "0"]
