@@ -27,16 +27,16 @@ def check_hook(paths: Paths) -> Iterator[Finding]:
     elif login_shell() in SHELLS and login_shell() not in hooked:
         yield missing(f"no start-up file of {login_shell()}, your shell, loads it", _SET_UP)
     for shell in hooked:
-        plain, login = hooks[shell]
-        found = [hook for hook in (plain, login) if hook]
-        faults = dict.fromkeys(fault for hook in found for fault in _faults(paths, shell, hook))
-        if not plain:
-            yield warning(f"only a login {shell} loads it", _SET_UP)
-        elif not login and reading_orders(shell)[1]:
-            yield warning(
-                f"a login {shell} reads {shown(reading_orders(shell)[1][0])}, which does not load it", _SET_UP
-            )
-        yield from faults or [ok(f"{shell} loads it from {shown(found[0].file)}")]
+        found = [hook for hook in hooks[shell] if hook]
+        faults = [*_gaps(shell, *hooks[shell]), *(fault for hook in found for fault in _faults(paths, shell, hook))]
+        yield from dict.fromkeys(faults) or [ok(f"{shell} loads it from {shown(found[0].file)}")]
+
+
+def _gaps(shell: str, plain: Hook | None, login: Hook | None) -> Iterator[Finding]:
+    if not plain:
+        yield warning(f"only a login {shell} loads it", _SET_UP)
+    elif not login and (files := reading_orders(shell)[1]):
+        yield warning(f"a login {shell} reads {shown(files[0])}, which does not load it", _SET_UP)
 
 
 def _faults(paths: Paths, shell: str, hook: Hook) -> Iterator[Finding]:

@@ -1,0 +1,234 @@
+"""What hark costs a shell, beside a bare one, `script` and atuin, as a Markdown table. Linux only.
+
+    python -m tests.benchmarks.shell [--rounds 300] [--atuin PROGRAM] [--bash-preexec FILE]
+
+Times are medians of differences from a bare shell in the same round. S is one `python -I -S -c pass`. Each tool is
+loaded from the start-up file, with its init script saved beforehand. atuin is left out unless it is on PATH or given.
+In bash it needs bash-preexec; without the file, a bare DEBUG trap calls its hooks, which flatters it a little.
+The exit status is 1 if a target is missed.
+"""
+
+import argparse
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from shlex import quote
+from statistics import median
+from typing import NamedTuple
+
+from recorder.capture import control, processes
+from recorder.capture.modes import set_recording
+from recorder.paths import current_paths
+from recorder.store.database import Store
+from recorder.store.history import CommandFilter, count_commands
+from tests.support.terminal import SHELLS, Terminal
+
+PROMPT_TARGETS = {"zsh": 0.06, "bash": 0.15}
+START_TARGET, OFF_TARGET, FLOOD_TARGET = 2.5, 0.5, 1.2
+TERMINAL_MB, RECORDER_MB = 12, 60
+IDLE_SECONDS = 5
+SETTLE_SECONDS = 0.04
+"""Between timed commands, so that what one tool does in the background is not charged to the next."""
+LOADS = {
+    "at rest": "true",
+    "under `yes`": "yes | head -c 30000000",
+    "under one endless line": "head -c 300000000 /dev/zero | tr '\\0' x",
+}
+PREEXEC_TRAP = """
+bash_preexec_imported=1 PROMPT_COMMAND='"${precmd_functions[0]}"; armed=1'
+trap '[[ -z $armed ]] || { armed=; "${preexec_functions[0]}" "$BASH_COMMAND"; }' DEBUG
+"""
+
+
+class Row(NamedTuple):
+    label: str
+    cells: dict
+    target: str = ""
+    is_met: bool = True
+
+
+def seconds(action, *arguments):
+    started = time.perf_counter()
+    action(*arguments)
+    return time.perf_counter() - started
+
+
+class Bench:
+    def __init__(self, options):
+        self.paths, self.rounds, self.atuin = current_paths(), options.rounds, options.atuin
+        self.unit = median(seconds(subprocess.run, [sys.executable, "-I", "-S", "-c", "pass"]) for _ in range(41))
+        self.lines = {"bare": {}, "hark": {}}
+        if shutil.which("script"):
+            self.lines["script"] = dict.fromkeys(SHELLS, '[ -n "$INSIDE" ] || INSIDE=1 exec script -q /dev/null')
+        if self.atuin:
+            self.lines["atuin"] = {shell: atuin_lines(self.atuin, shell, options.bash_preexec) for shell in SHELLS}
+
+    def open(self, tool, shell):
+        return Terminal(shell, self.lines[tool].get(shell, ""), hooked=tool == "hark")
+
+    def paired(self, rounds, measure):
+        """Each round takes the tools in another order."""
+        times, order = {tool: [] for tool in self.lines}, random.Random(1)
+        for number in range(rounds):
+            for tool in order.sample(list(times), len(times)):
+                times[tool].append(measure(tool, number))
+                time.sleep(SETTLE_SECONDS)
+        return times
+
+    def added(self, label, times, target):
+        bare = times.pop("bare")
+        added = {tool: median(a - b for a, b in zip(own, bare, strict=True)) for tool, own in times.items()}
+        cells = {tool: f"{each * 1000:+.1f} ms, {each / self.unit:.2f} S" for tool, each in added.items()}
+        cells["bare"] = f"{median(bare) * 1000:.1f} ms"
+        return Row(label, cells, f"{target} S", added["hark"] <= target * self.unit), added
+
+    def prompt(self, shell):
+        with ExitStack() as stack:
+            terminals = {tool: stack.enter_context(self.open(tool, shell)) for tool in self.lines}
+            before = self.recorded()
+            times = self.paired(self.rounds, lambda tool, number: seconds(terminals[tool].run, f"true {number}"))
+            for tool, count in self.recorded().items():
+                assert count - before[tool] >= self.rounds, f"{tool} did not record all that was timed in {shell}"
+        row, added = self.added(f"Prompt, {shell}", times, PROMPT_TARGETS[shell])
+        yield row
+        if self.atuin:
+            share = added["hark"] / added["atuin"]
+            yield Row(f"Prompt, {shell}, as a share of atuin's", {"hark": f"{share:.2f}"}, "0.1", share <= 0.1)
+
+    def recorded(self):
+        control.request(self.paths, "flush", start=True, timeout=60)
+        with Store.read(self.paths) as store:
+            counts = {"hark": count_commands(store, CommandFilter())}
+        if self.atuin:
+            words = [self.atuin, "history", "list", "--cmd-only"]
+            counts["atuin"] = subprocess.check_output(words, env=os.environ | {"ATUIN_SESSION": "0"}).count(b"\n")
+        return counts
+
+    def start(self, shell):
+        def measure(tool, _):
+            started = time.perf_counter()
+            with self.open(tool, shell):
+                return time.perf_counter() - started
+
+        rounds = max(5, self.rounds // 10)
+        with self.open("hark", shell):  # As usual, another terminal keeps the recorder running.
+            self.recorded()
+            yield self.added(f"Start, {shell}, Recording", self.paired(rounds, measure), START_TARGET)[0]
+        set_recording(self.paths, False)
+        row = self.added(f"Start, {shell}, Off", self.paired(rounds, measure), OFF_TARGET)[0]
+        set_recording(self.paths, True)
+        yield row._replace(cells={tool: row.cells[tool] for tool in ("bare", "hark")})
+
+    def flood(self):
+        size = Path("flood").write_text("compiling module 123456 with the usual options ... ok\n" * 500_000)
+
+        def measure(tool, number):
+            taken = seconds(terminals[tool].run, f"cat flood # {number}")
+            self.recorded()
+            return taken
+
+        with ExitStack() as stack:
+            terminals = {tool: stack.enter_context(self.open(tool, "bash")) for tool in self.lines}
+            times = self.paired(7, measure)
+        yield Row(f"Flood of {size / 1e6:.0f} MB", {tool: f"{median(own):.2f} s" for tool, own in times.items()})
+        if "script" in times:
+            ratio = median(own / peer for own, peer in zip(times["hark"], times["script"], strict=True))
+            yield Row("Flood, against `script`", {"hark": f"{ratio:.2f}"}, str(FLOOD_TARGET), ratio <= FLOOD_TARGET)
+
+    def memory(self):
+        """The peak of resident memory, shared pages included, of the processes between terminal and shell."""
+        for label, line in LOADS.items():
+            control.stop_recorder(self.paths)
+            with ExitStack() as stack:
+                tools = [tool for tool in ("hark", "script") if tool in self.lines]
+                terminals = {tool: stack.enter_context(self.open(tool, "bash")) for tool in tools}
+                for terminal in terminals.values():
+                    terminal.press(line + "; echo fini''shed\r")
+                    terminal.until("finished", 300)
+                self.recorded()
+                peaks = {tool: peak_mb(*filter(None, (t.pid, t.relay()))) for tool, t in terminals.items()}
+                recorder = peak_mb(control.recorder_pid(self.paths))
+            cells = {tool: f"{peak:.1f} MB" for tool, peak in peaks.items()}
+            yield Row(f"Memory per terminal, {label}", cells, f"{TERMINAL_MB} MB", peaks["hark"] <= TERMINAL_MB)
+            cells = {"hark": f"{recorder:.1f} MB"}
+            yield Row(f"Memory of the recorder, {label}", cells, f"{RECORDER_MB} MB", recorder <= RECORDER_MB)
+
+    def idle(self):
+        with self.open("hark", "bash") as bash, self.open("hark", "zsh") as zsh:
+            pids = []
+            for terminal in (bash, zsh):
+                terminal.run("echo awake")
+                pids += [terminal.pid, terminal.relay()]
+            self.recorded()
+            pids += [p.pid for p in processes.each_process() if p.parent in pids and p.pid not in pids]
+            pids.append(control.recorder_pid(self.paths))
+            time.sleep(2)  # The relay looks at the shell's directory once more after the last output.
+            before = switches(pids)
+            time.sleep(IDLE_SECONDS)
+            woken = switches(pids) - before
+        yield Row(f"Wake-ups in {IDLE_SECONDS} idle seconds, two terminals", {"hark": str(woken)}, "0", not woken)
+
+
+def atuin_lines(program, shell, bash_preexec):
+    settings = Path(".config/atuin/config.toml")
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text("auto_sync = false\nupdate_check = false\n")
+    Path(f"atuin.{shell}").write_bytes(subprocess.check_output([program, "init", shell]))
+    preexec = "" if shell != "bash" else f". {quote(bash_preexec)}" if bash_preexec else PREEXEC_TRAP
+    return f"PATH={quote(os.path.dirname(program))}:$PATH\n{preexec}\n. ~/atuin.{shell}"
+
+
+def peak_mb(*pids):
+    return sum(int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) for pid in pids) / 1024
+
+
+def switches(pids):
+    threads = [file.read_text() for pid in pids for file in Path(f"/proc/{pid}/task").glob("*/status")]
+    return sum(map(int, re.findall(r"ctxt_switches:\s*(\d+)", "".join(threads))))
+
+
+def report(bench):
+    tools = list(bench.lines)
+    print(f"S is {bench.unit * 1000:.1f} ms, on {os.cpu_count()} cores under a load of {os.getloadavg()[0]:.1f}.\n")
+    print(f"| | {' | '.join(tools)} | Target |\n|---|{'--:|' * len(tools)}---|")
+    parts = [*map(bench.prompt, SHELLS), *map(bench.start, SHELLS), bench.flood(), bench.memory(), bench.idle()]
+    all_met = True
+    for row in (row for part in parts for row in part):
+        cells = [
+            row.label,
+            *(row.cells.get(tool, "") for tool in tools),
+            row.target + ("" if row.is_met else ", missed"),
+        ]
+        print(f"| {' | '.join(cells)} |", flush=True)
+        all_met &= row.is_met
+    return all_met
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--rounds", type=int, default=300, help="prompts to time; a tenth as many starts")
+    parser.add_argument("--atuin", type=os.path.abspath, default=shutil.which("atuin"), metavar="PROGRAM")
+    parser.add_argument("--bash-preexec", type=os.path.abspath, metavar="FILE")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="hark") as home:
+        search_path = os.environ["PATH"]
+        os.environ.clear()
+        os.environ.update(HOME=home, HARK_HOME=f"{home}/data", PATH=search_path, TERM="xterm", LANG="C.UTF-8")
+        os.chdir(home)
+        set_recording(current_paths(), True)
+        try:
+            all_met = report(Bench(options))
+        finally:
+            control.stop_recorder(current_paths())
+    sys.exit(0 if all_met else 1)
+
+
+if __name__ == "__main__":
+    main()
