@@ -116,6 +116,8 @@ class OutputStream:
             if failure:
                 return Masked(text, failure=failure)
             findings += found
+            if not pieces:  # A secret that is named at the start may be repeated without its name at the end.
+                masker = masker._replace(found_earlier=masker.found_earlier + found)
             raw = text.encode()
             start = after_torn_start(raw) if stretch.torn else 0
             end = len(raw) if is_last else max(start, before_torn_end(raw))

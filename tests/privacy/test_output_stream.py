@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from recorder.privacy.masking.masker import Masker
 from recorder.privacy.output_stream import WITHHELD_OUTPUT, OutputStream
-from tests.support.made_up_secrets import key_lines, leaks, read_cases, token
+from tests.support.made_up_secrets import draw, key_lines, leaks, read_cases, token
 
 LIMIT = 100_000
 SECRET = token(random.Random(1))
@@ -35,6 +35,12 @@ def split(data, cuts):
 
 def numbered(count):
     return b"".join(b"line %d\n" % number for number in range(count))
+
+
+def test_a_secret_named_before_a_gap_is_masked_after_it():
+    password = draw("pw")
+    text = stored(f"DB_PASSWORD={password}\n".encode(), 500, f"torn\nrefused {password} twice\n".encode())
+    assert text.endswith("refused [masked:password] twice\n")
 
 
 @given(st.lists(st.sampled_from(SAMPLES), min_size=1, max_size=8), st.lists(st.integers(0, 5000), max_size=30))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from recorder.privacy.masking.lists import listed_values
 from recorder.privacy.masking.long_flags import flag_value, is_name_of_secret
 from recorder.privacy.masking.names import meaning_of, secret_names
 from recorder.privacy.masking.quoting import closes_string, quoted_at, without_closers
@@ -12,25 +13,44 @@ from recorder.privacy.masking.values import (
     fits,
     is_expression,
     is_identifier,
+    is_no_name,
     is_prose,
+    is_stand_in,
 )
 
 _REST_OF_LONG_VALUE = r"[^\s\"'`&;<\\]++"
+_TAKES_ONE_PAIR = (
+    r"(?:(?: -[edF]|--(?:env|data[\w-]*|form|set|from-literal|build-arg)|-var|export|Environment)[ =]|^[-+ ]*|\[).$"
+)
 _SEPARATOR = (
     r"(?P<closed>\\*[\"'`]\]?|\]|&quot;|\*\*)?"
     r"(?:[ \t]*:[ \t]*&?(?:'static )?[A-Za-z][\w.\[\]| ]{0,30}(?= = )| string(?= = ))?"  # A type: `token: str = ...`
-    r"(?P<sign>[ \t]*(?:=>|:=|\?=|=(?![=~])|:(?!:))(?:\*\*(?= ))?[ \t]*)"
+    r"(?P<sign>[ \t]*(?:=>|[:?+]=|=(?![=~])|::(?= )|:(?!:))(?:\*\*(?= ))?[ \t]*)"
 )
 
 
 def find_assignments(scan: Scan) -> Iterator[Span]:
     covered = 0
     for start, end, meaning in secret_names(scan):
+        if start < covered:
+            continue
+        for item in listed_values(scan, end, meaning):
+            covered = item.end
+            yield item
         place = _value_after(scan, start, end, meaning) if start >= covered else None
-        if place and fits(scan.text[slice(*place)], meaning):
+        if place and _is_secret(scan.text[start:end], scan.text[slice(*place)], meaning):
             rest = compiled(_REST_OF_LONG_VALUE).match(scan.text, place[1])
             covered = rest.end() if rest and place[1] - place[0] > LONGEST_JUDGED - 20 else place[1]
             yield Span(place[0], covered, meaning.kind)
+
+
+def _is_secret(name: str, value: str, meaning: Meaning) -> bool:
+    if name in ("token", "Token") and value.isalpha() and len(value) < 11:
+        return False  # A parser's, as in: Unexpected token: 'return'
+    if name.lower() == "pass" and value.isdigit() and len(value) < 6:
+        return False  # A count of tests.
+    is_variable_for_one = name.isupper() and name != "KEY" and meaning.kind != "session"
+    return fits(value, meaning) or (is_variable_for_one and is_no_name(value) and not is_stand_in(value))
 
 
 def _value_after(scan: Scan, start: int, end: int, meaning: Meaning) -> Place | None:
@@ -40,14 +60,18 @@ def _value_after(scan: Scan, start: int, end: int, meaning: Meaning) -> Place | 
         return flag_value(scan, start, end) if text[start] == "-" else None
     name, at = text[start:end], separator.end()
     before = text[scan.line_start(start) : start]
+    if before.endswith("$") and text.startswith("$", at):
+        return None  # PHP or Perl, from one variable to another.
     if before.endswith(("${", "$")) and separator["sign"] == ":":
         found = compiled(r"[-=]([^}\n]{1,200})\}").match(text, at)  # A default, as in ${PASSWORD:-...}
         return found.span(1) if found else None
     if name.endswith("signingkey") or before.endswith("alias ") or (before.endswith(":") and "arn:" in before):
         return None
+    if name.lower() == "key" and before.lower().endswith(("public ", "cache ", "host ", "gpg ")):
+        return None
     is_windows_flag = before.endswith(" /") and separator["sign"] == ":"
-    if before.endswith("/") and "=" not in separator["sign"] and not before.endswith("//") and not is_windows_flag:
-        return None  # A file, an image or a package: /etc/passwd: ..., library/secret:1.2
+    if before.endswith("/") and "=" not in separator["sign"] and not _ends_comment_mark(before) and not is_windows_flag:
+        return None  # A file, an image, a package or a URL's user: /etc/passwd: ..., library/secret:1.2
     if not closes_string(before + text[start:at], text, at) and (inside := quoted_at(text, at)):
         value = text[slice(*inside)]
         if _is_label(value, name) or (value.count(" ") > 1 and is_prose(value) and not _is_phrase(name)):
@@ -56,6 +80,10 @@ def _value_after(scan: Scan, start: int, end: int, meaning: Meaning) -> Place | 
     if separator["sign"] == "=" and not separator["closed"]:
         return _tight_value(scan, name, before, at)
     return spaced_value(scan, name, before, separator, meaning)
+
+
+def _ends_comment_mark(before: str) -> bool:
+    return before.endswith("//") and not before.endswith("://")
 
 
 def _is_label(value: str, name: str) -> bool:
@@ -80,6 +108,8 @@ def _tight_value(scan: Scan, name: str, before: str, at: int) -> Place | None:
     if before.endswith(";") and (braced := compiled(r"\{([^{}\n]{1,200})\}").match(text, at)):  # ODBC's quotes
         return braced.span(1)
     fills_line = not scan.is_command and bool(compiled(GUTTER + "(?:export )?").fullmatch(before))
+    if phrase := _phrase(text, before, at, fills_line and (_is_phrase(name) or "pass" in name.lower())):
+        return phrase
     stops = _ends_of_value(scan, before, at, fills_line)
     found = compiled(rf"<[\w -]+>|(?:\\[^\n\"'nr]|(?!&&|,[\w.-]+=)[^\\\s{stops}])++").match(
         text, at, at + LONGEST_JUDGED
@@ -88,9 +118,16 @@ def _tight_value(scan: Scan, name: str, before: str, at: int) -> Place | None:
         return None
     if name == "--secret" and is_name_of_secret(found[0]):
         return None
-    if fills_line and _is_phrase(name) and (words := compiled(r"[A-Za-z]+(?: [A-Za-z]+){2,}(?=\n|$)").match(text, at)):
-        return words.span()
     return at, at + len(without_closers(found[0], before) if stops else found[0])
+
+
+def _phrase(text: str, before: str, at: int, may_fill_line: bool) -> Place | None:
+    """A value with spaces: the quotes are around the name too, as in ``-e "NAME=a b"``, or ``env`` printed it."""
+    if before.endswith(("'", '"')) and compiled(_TAKES_ONE_PAIR).search(before[-40:]):
+        found = compiled(rf"[^\s=$&;'\"]++(?: [^\s=$&;'\"]++){{1,23}}(?={before[-1]})").match(text, at)
+    else:
+        found = compiled(r"[A-Za-z]+(?: [A-Za-z]+){2,23}(?=\n|$)").match(text, at) if may_fill_line else None
+    return found.span() if found else None
 
 
 def _ends_of_value(scan: Scan, before: str, at: int, fills_line: bool) -> str:
@@ -99,6 +136,8 @@ def _ends_of_value(scan: Scan, before: str, at: int, fills_line: bool) -> str:
         return "&\"'`#<>|"
     if fills_line and not compiled(r"\S{1,200};[\w ]+=").match(scan.text, at):
         return ""
+    if compiled(r" -o (?:\S+,)?$").search(before[-200:]):  # Options of a mount.
+        return ",;\"'`|<>"
     return ";\"'`|<>" if scan.is_command else ";\"'`<"
 
 
@@ -107,7 +146,11 @@ def _is_keyword_argument(scan: Scan, name: str, before: str, word: str) -> bool:
     if name.startswith("-") or (name.isupper() and "(" not in before):
         return False
     value = word.rstrip(",):")
+    if is_no_name(value):
+        return False
+    if value == name and not scan.is_command:
+        return True
     in_call = before.count("(") > before.count(")") or (before.isspace() and value != word)
     if is_expression(value) or is_expression(word):
-        return in_call or (not scan.is_command and (before.isspace() or "(" in word))
+        return in_call or (not scan.is_command and (before.isspace() or before.endswith(", ") or "(" in word))
     return (in_call or value != word) and is_identifier(value) and (not scan.is_command or bool(meaning_of(value)))

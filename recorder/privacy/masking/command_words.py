@@ -14,6 +14,7 @@ _WORD = (
     r"""(?:\\"(?:[^"\\\n]|\\[^"\n])*+\\"|\$\([^()\n]*+\)|`[^`\n]*+`|\$?'[^']*+'|"(?:[^"\\]|\\[\s\S])*+"|<\w[\w -]*+>"""
     r"""|[^\s'"`;|&<>\\]|\\[^\n]|&(?=\w))++"""
 )
+_NEXT_ITEM = r""",[-+\s]{0,200}+('[^'\n]{0,4096}+'|"(?:[^"\\\n]|\\.){0,4096}+")"""
 _REDIRECTION = r"(?:[<>]{1,2}&?|&>)(?!<)[ \t]*+[^\s;|&]*+"
 
 
@@ -49,6 +50,17 @@ def read_words(scan: Scan, at: int, most: int = _REACH) -> tuple[list[Word], int
             words.append(_unquoted(found[0], at))
         elif not (found := compiled(_REDIRECTION).match(text, at, limit)):
             break
+        at = found.end()
+    return words, at
+
+
+def read_list(scan: Scan, at: int) -> tuple[list[Word], int]:
+    """The rest of a command printed as a list of strings, from the closing quote of its first."""
+    words: list[Word] = []
+    at += 1
+    while found := compiled(_NEXT_ITEM).match(scan.text, at):
+        scan.check_time()
+        words.append(_unquoted(found[1], found.start(1)))
         at = found.end()
     return words, at
 

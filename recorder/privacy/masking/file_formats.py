@@ -25,6 +25,10 @@ def find_file_secrets(scan: Scan) -> Iterator[Span]:
         for at in scan.places_of_any(("$2", "$1$", "$5$", "$6$", "$y$", "$7$", "$gy$", "$apr1$", "$argon2", "$scrypt")):
             if (found := compiled(_CRYPT_HASH).match(scan.text, at)) and looks_random(found[0]):
                 yield Span(*found.span(), "password-hash")
+    if "{" in folded:  # LDAP and htpasswd
+        for at in scan.places_of_any(("sha}", "md5}")):
+            if found := compiled(r"(?:SHA|MD5)\}([A-Za-z0-9+/=]{24,})").match(scan.text, at):
+                yield Span(*found.span(1), "password-hash")
     if "secret" in folded and "kind" in folded:
         yield from _kubernetes_secrets(scan)
     if "value" in folded:
@@ -65,7 +69,7 @@ def _kubernetes_secrets(scan: Scan) -> Iterator[Span]:
         return
     covered = 0
     for at in scan.places("data"):
-        field = compiled(r'(?:(?<![\w.-])data|(?<=string)Data)\\?"?: ?(\{)?').match(text, at)
+        field = compiled(r'(?:(?<![\w.])(?<!\w-)data|(?<=string)Data)\\?"?: ?(\{)?').match(text, at)
         if at < covered or not field or not _belongs_to_secret(text, kinds, at):
             continue
         if field[1]:
@@ -82,11 +86,12 @@ def _kubernetes_secrets(scan: Scan) -> Iterator[Span]:
 
 def _belongs_to_secret(text: str, kinds: list[int], at: int) -> bool:
     """kubectl sorts fields, so ``kind`` follows ``data``; people write it first. Each object begins with apiVersion."""
-
     following = bisect(kinds, at)
     for kind in kinds[max(0, following - 1) : following + 1]:
         low, high = sorted((kind, at))
         is_near = high - low < _MANIFEST_REACH and compiled(_SECRET_MANIFEST).match(text, kind)
+        if swapped := compiled(r".{0,20}\n.{0,12}apiVersion").match(text, low, high):
+            low = swapped.end()
         if is_near and not compiled(r"\n[-+]?---|\n.{0,12}apiVersion").search(text, low, high):
             return True
     return False

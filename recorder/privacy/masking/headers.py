@@ -4,9 +4,16 @@ from collections.abc import Iterator
 
 from recorder.privacy.masking.names import meaning_of
 from recorder.privacy.masking.scan import Scan, Span, compiled, word_set
-from recorder.privacy.masking.values import is_expression, is_identifier, is_stand_in, looks_generated, looks_random
+from recorder.privacy.masking.values import (
+    is_expression,
+    is_identifier,
+    is_no_name,
+    is_stand_in,
+    looks_generated,
+    looks_random,
+)
 
-_SEPARATOR = r"s?\\*[\"']?\]?[ \t]*(?:=>|[:=,]| (?=[\"']))[ \t]*[\[{]?b?\\*[\"'`]?"
+_SEPARATOR = r"s?\\*[\"']?\]?[ \t]*(?:=>|[:=,]| (?=[\"']))[ \t]*[\[{]?(?:b(?=\\*[\"']))?\\*[\"'`]?"
 _CREDENTIAL = r"[^\s\"'`\\,;)}<]+"
 _SCHEMES = word_set("bearer basic token bot negotiate ntlm apikey api-key key ssws oauth jwt splunk dpop sharedkey")
 _SIGNED_PART = r"(?i)\b(?:\w*signature|response|sig|mac|\w*token|\w*key)=\\*\"?([^\s\"',&\\]{8,})"
@@ -47,7 +54,11 @@ def _authorizations(scan: Scan) -> Iterator[Span]:
             continue
         scheme, value = (found[1] or "").lower(), found[2]
         covered = found.end()
-        if scheme and compiled(r"\w+=(?!=|$)|\w+=$(?<!.{16})").match(value) and not _is_basic_credential(value):
+        if (
+            scheme
+            and compiled(r"\w+=(?!=|$)|\w+=$(?<!.{16})|[a-z_]+=$").match(value)
+            and not _is_basic_credential(value)
+        ):
             covered = scan.line_end(at)
             for part in compiled(_SIGNED_PART).finditer(text, found.start(2), covered):
                 if not is_stand_in(part[1]):
@@ -56,6 +67,8 @@ def _authorizations(scan: Scan) -> Iterator[Span]:
             continue
         elif looks_random(value) or (scheme in _SCHEMES and len(value) >= 6 and not _is_word(value)):
             yield Span(*found.span(2), "password" if scheme == "basic" else "token")
+        elif not scheme and is_no_name(value):
+            yield Span(*found.span(2), "token")
         elif looks_generated(found[1] or ""):
             yield Span(*found.span(1), "token")
 

@@ -2,9 +2,9 @@
 
 from recorder.privacy.masking.quoting import closes_string, quoted_at, without_closers
 from recorder.privacy.masking.scan import Place, Scan, compiled
-from recorder.privacy.masking.values import is_generic_word, is_identifier, is_prose
+from recorder.privacy.masking.values import is_generic_word, is_identifier, is_no_name, is_prose
 
-_SWITCH = r"--?(?:no|ask|with|show|use|prompt)-|-p[A-Z]"
+_SWITCH = r"--?(?:no|ask|with|show|use|prompt|print|generate|rotate|disabled?)-|-p[A-Z]"
 _PROMPTS_FOR_IT = r"(?:^|\s)(?:mysql|mysqldump|mariadb|psql|pg_dump|pg_restore) [^|;&]*$"
 _GAP = r"(?:[ \t]|\\\n)++|[\"'], *(?=[\"'])|[\"']?\n[-+]? *- (?=\S)"
 _BARE_VALUE = r"(?![-<>#\[({]|\d>)(?:\\.|(?!&&)[^\s;|\"'`<>\\])++"
@@ -26,7 +26,9 @@ def flag_value(scan: Scan, start: int, end: int) -> Place | None:
         return None
     if value.isalpha() and len(value) < 10 and compiled(_PROMPTS_FOR_IT).search(before[-200:]):
         return None
-    if not scan.is_command and _is_help_text(gap[0], value):
+    if not scan.is_command and _is_help_text(
+        gap[0], value, before + text[found.end() : found.end() + 40].partition("\n")[0]
+    ):
         return None
     return found.start(), found.start() + len(value)
 
@@ -36,6 +38,9 @@ def is_name_of_secret(value: str) -> bool:
     return bool(compiled(r"[A-Za-z]+(?:[-_=,./][A-Za-z.]+)+\d?|[a-z]+[A-Z][A-Za-z]+").fullmatch(value))
 
 
-def _is_help_text(gap: str, value: str) -> bool:
+def _is_help_text(gap: str, value: str, around: str) -> bool:
+    """Also a complaint about the flag: "option --token requires an argument"."""
+    if value.rstrip(".:").isalpha() and not is_no_name(value.rstrip(".:")) and is_prose(around):
+        return True
     is_aligned = len(gap) > 1 and "\n" not in gap
     return is_identifier(value.rstrip(".:")) and (is_aligned or value.isupper() or len(value) < 8)

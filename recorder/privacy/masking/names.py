@@ -5,20 +5,22 @@ from functools import lru_cache
 from recorder.privacy.masking.scan import Meaning, Scan, compiled, word_set
 
 _KEYWORDS = word_set(
-    """pass pw psw pasw secr secert token key auth cred psk jwt bearer cookie sess salt pepper mnemonic seed otp hmac
-    signature pin _pat _sk licen _code r.login"""
+    """pass pw psw pasw secr secer serc tok toek key auth cred psk jwt bearer cookie sess salt pepper mnemonic seed
+    otp hmac signature pin _pat _sk licen _code r.login"""
 )
 """Every name that ``meaning_of`` accepts holds one of these."""
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _LONGEST_NAME = 100
+_SOURCE_FILES = (".c", ".cc", ".cpp", ".h", ".o", ".py", ".js", ".ts", ".rs", ".go", ".java", ".rb", ".whl")
 
-_PASSWORD_ENDINGS = ("password", "passwd", "passwort", "pasword", "passowrd", "passphrase", "passcode", "pwd", "pswd")
+_PASSWORD_ENDINGS = ("password", "passwd", "passwort", "pasword", "passphrase", "passcode", "pwd", "pswd")
 _PASSWORD_WORDS = word_set("pass pw psw passwords psk mnemonic")
 _GLUED_PASSWORD = (
     r"(?:db|pg|ssh|store|key|root|admin|user|bind|smtp|mail|ftp|sql|require|proxy|vnc|my|new|old)p(?:ass|w)"
 )
-_SECRET_ENDINGS = ("secret", "secert", "secrect")
+_SECRET_ENDINGS = ("secret", "secrect")
+_BY_LETTERS = {"".join(sorted(word)): word for word in ("password", "secret", "token")}
 _KEY_PURPOSES = word_set(
     """api access secret secert private priv encryption encrypt decryption crypt crypto signing master account app
     application auth license licence shared preshared subscription admin service role client consumer session hmac jwt
@@ -33,7 +35,7 @@ _NOT_SECRET_KEYS = word_set(
 )
 _NOT_SECRET_TOKENS = word_set(
     """next page continuation pagination cancel cancellation eos bos pad unk sep cls mask start end stop unexpected last
-    prev previous current first per max min num idempotency sync change lookahead"""
+    prev previous current first per max min num idempotency sync change lookahead input output total"""
 )
 _NOT_PASSWORDS = word_set(
     "no ask prompt show skip use allow require has with without first second last one two single multi render proxy"
@@ -41,7 +43,7 @@ _NOT_PASSWORDS = word_set(
 )
 _DOUBTFUL_WORDS = {
     **dict.fromkeys(
-        ("auth", "auths", "authorization", "authentication", "bearer", "jwt", "pat", "sk", "tokens"), "token"
+        ("auth", "auths", "authorization", "authentication", "oauth", "bearer", "jwt", "pat", "sk", "tokens"), "token"
     ),
     **dict.fromkeys(("session", "sessionid", "sessid", "jsessionid", "phpsessid", "cookie"), "session"),
     **dict.fromkeys(("salt", "pepper", "seed", "hmac", "secrets", "license"), "secret"),
@@ -58,7 +60,8 @@ _DESCRIBING = word_set(
     version user username email domain issuer audience scope scopes regex pattern fingerprint thumbprint digest sha
     sha1 sha256 md5 checksum commit revision rev error errors message hint reset changed authentication usage index
     manager service server address addr location encoding strength rotation hasher encoder validator class uuid tag
-    image bucket region namespace alias uid etag"""
+    image bucket region namespace alias uid etag rounds iterations cost complexity history attempts retries encryption
+    scheme interval"""
 )
 
 
@@ -81,14 +84,18 @@ def secret_names(scan: Scan) -> list[tuple[int, int, Meaning]]:
                 start = at - len(before) + len(before.rstrip(_NAME_CHARACTERS))
                 after = scan.folded[at : at + _LONGEST_NAME]
                 end = at + len(after) - len(after.lstrip(_NAME_CHARACTERS))
-                if meaning := meaning_of(scan.text[start:end]):
+                is_directory = scan.text.startswith("/", end)
+                if not is_directory and (meaning := meaning_of(scan.text[start:end])):
                     scan.names.append((start, end, meaning))
     return scan.names
 
 
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> Meaning | None:
+    if name.endswith(_SOURCE_FILES):
+        return None
     words = [word.lower() for word in compiled(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+").findall(name)]
+    words = [_BY_LETTERS.get("".join(sorted(word)), word) for word in words]  # Swapped letters, as in SECERT.
     while len(words) > 1 and (words[-1].isdigit() or words[-1] in _VARIANTS or words[-1].rstrip("123") == "v"):
         words.pop()
     if not words:
@@ -143,7 +150,7 @@ def _meaning_of_ending(words: list[str]) -> Meaning | None:
 
 
 def _meaning_of_key(purpose: str, words: list[str]) -> Meaning | None:
-    if purpose in _NOT_SECRET_KEYS or "public" in words[-3:]:
+    if purpose in _NOT_SECRET_KEYS or "public" in words[-3:] or "socket" in words[-2:]:
         return None
     if purpose in _KEY_PURPOSES or purpose.endswith(("api", "secret")):
         return Meaning("api-key" if purpose.endswith("api") else "key", purpose not in _AMBIGUOUS_KEY_PURPOSES)

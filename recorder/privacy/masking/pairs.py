@@ -114,7 +114,8 @@ def _after_blanks(scan: Scan, before: str, start: int, end: int, meaning: Meanin
     is_flag = name.startswith("-" if before else "--")  # At the start of a line, one dash is a diff's.
     if not gap or is_flag or closes_string(before + name + gap[0], text, gap.end()):
         return None
-    if not meaning.certain and meaning.kind != "secret-id":
+    is_doubtful = (not meaning.certain and meaning.kind != "secret-id") or before.endswith("/")
+    if is_doubtful and not ((name.isupper() or meaning.certain) and _follows_setter(before)):
         return None
     if gap[1] and not compiled(r"[|│┃║][\w ]*$").search(before[-40:]) and (scan.is_command or before.strip("+- ")):
         return None  # A pipe, and no table.
@@ -128,9 +129,9 @@ def _after_blanks(scan: Scan, before: str, start: int, end: int, meaning: Meanin
         return None
     if name == "password" and compiled(r"\b(?:machine \S+|login \S+|default) +$").search(before):
         return place  # .netrc on one line
-    ends_line = compiled(r"[\"']?[;,]?[ \t]*(?:$|\n|[|│┃║#]|--\w|&&)").match(text, place[1])
+    ends_line = compiled(r"[\"']?[;,]?[ \t]*(?:$|\n|[|│┃║#]|--\w|&&)|; ").match(text, place[1])
     is_chosen = looks_chosen(value) and not is_identifier(value.replace("-", "_"))
-    if compiled(_SETTER).search(before):
+    if _follows_setter(before):
         is_secret = is_chosen or (ends_line and len(value) >= 8 and compiled("[a-z ]+").fullmatch(value))
     elif ends_line and not scan.is_command and (gap[1] or compiled(GUTTER).fullmatch(before)):
         is_word = meaning.kind == "password" and value.isalpha() and value.islower()
@@ -138,6 +139,10 @@ def _after_blanks(scan: Scan, before: str, start: int, end: int, meaning: Meanin
     else:
         is_secret = meaning.kind == "password" and is_chosen and (quoted or not value.islower()) and _is_one_word(value)
     return place if is_secret else None
+
+
+def _follows_setter(before: str) -> bool:
+    return bool(compiled(_SETTER).search(before))
 
 
 def _bare_word(text: str, at: int) -> Place | None:

@@ -11,7 +11,8 @@ _READS_A_SECRET = r"""(?x)
     \bsudo\ (?:-[ugp]\ \S+\ |-\S+\ )*?(?:-[a-zA-Z]*S|--stdin)
   | (?:^|\bsudo\ (?:-\S+\ )*|/s?bin/)
     (?:chpasswd|passwd|smbpasswd|vncpasswd|saslpasswd2|mkpasswd|su|kinit|sshpass|ssh-add)(?:\ |$)
-  | \b(?:chpasswd|cryptsetup|openconnect|systemd-creds\ encrypt|ansible-vault\ encrypt_string|secret-tool\ store)\b
+  | \b(?:chpasswd|passwd\ --stdin|cryptsetup|openconnect)\b
+  | \b(?:systemd-creds\ encrypt|ansible-vault\ encrypt_string|secret-tool\ store)\b
   | (?i:pass\w*|token|secret|key)-(?:on-|from-)?stdin | -stdin-?pass | --with-(?:api-)?(?:token|key)\b
   | (?:pass\w*|token|key)-(?:fd|file)[=\ ](?:0|-|/dev/stdin)(?:\ |$) | -pass(?:in|out)?\ (?:stdin|fd:0)
   | \bopenssl\ passwd\b | \bhtpasswd\ (?:\S+\ )*?-[a-zA-Z]*i | \bkeyring\ set\b | \bvercel\ env\ add\b
@@ -40,8 +41,8 @@ def find_piped_secrets(scan: Scan) -> Iterator[Span]:
 
 def _printed(scan: Scan) -> Iterator[Span]:
     end = 0
-    for at in scan.places_of_any(("echo ", "printf ", "yes ")):
-        if at < end or not begins_word(scan, at):
+    for at in scan.places_of_any(("echo ", "print", "yes ")):
+        if at < end or not begins_word(scan, at) or not compiled(r"(?:echo|printf?|yes) ").match(scan.folded, at):
             continue
         words, end = read_words(scan, scan.text.index(" ", at))
         words = [word for word in words if not compiled(_FORMAT).fullmatch(word.text)]
@@ -52,7 +53,7 @@ def _printed(scan: Scan) -> Iterator[Span]:
             scan.text, end
         )
         if pipe:
-            reader = " ".join(word.text for word in read_words(scan, pipe.end(), most=24)[0])
+            reader = " ".join(word.text.strip() or "''" for word in read_words(scan, pipe.end(), most=24)[0])
             if compiled(_READS_A_SECRET).search(reader[:1000]):
                 for word in words:
                     yield from _entries(word, reader)

@@ -10,6 +10,7 @@ from recorder.privacy.masking.values import (
     is_expression,
     is_generic_word,
     is_identifier,
+    is_no_name,
     is_path,
     is_prose,
     is_stand_in,
@@ -36,21 +37,26 @@ def spaced_value(scan: Scan, name: str, before: str, separator: re.Match[str], m
         return None
     starts_line = bool(compiled(GUTTER + r"[\"']?").fullmatch(before))
     value = without_closers(found[1].rstrip(";"), before).removesuffix("" if starts_line else ".")
-    if is_expression(value) or is_expression(found[1]):
+    if is_expression(value) or is_expression(found[1]) or is_generic_word(value):
         return None
     following = text[found.end() : scan.line_end(found.end())]
     is_alone = bool(compiled(_NOTHING_MORE).fullmatch(following))
+    is_phrase = starts_line and compiled(_PHRASE).match(rest)
     if not _is_plain_word(value):
         is_tight = separator["sign"] == ":" and not separator["closed"]
         is_secret = _is_setting(name, value, is_alone, is_tight)
-    elif not meaning.certain or is_generic_word(value) or _reads_as_code(name, before, found[1]):
+    elif meaning.certain and meaning.kind == "password" and is_no_name(value) and not is_phrase:
+        is_secret = True
+    elif not meaning.certain or ":" in text[separator.start() : separator.start("sign")]:
+        return None  # A vague name, or one with a type.
+    elif _reads_as_code(name, before, found[1]):
         return None
     elif is_alone:
         is_secret = _is_lone_word_secret(value, meaning, starts_line, in_string=following.startswith(("'", '"')))
     else:
         phrase = compiled(_PHRASE).match(rest)
         value = phrase[0] if phrase else ""
-        is_secret = bool(value) and starts_line and meaning.kind == "password" and not is_prose(value)
+        is_secret = bool(value) and starts_line and meaning.kind in ("password", "secret") and not is_prose(value)
     return (found.start(1), found.start(1) + len(value)) if is_secret else None
 
 

@@ -11,6 +11,7 @@ _LEAD_INS = {
     "identified ": r"identified (?:(?:with|via) \S{1,60} )?(?:by|as|using)\s+(?:password\s*\(?|values )?\s*",
     "set password": r"set password (?:for \S{1,200} ?)?= *(?:password *\()?",
     "password(": r"(?<![\w.])password\(",
+    "pragma ": r"pragma (?:re)?key *= *",
     "crypt(": r"(?<![\w.])crypt\(",
     "password ": r"password (?:= *)?[ne]?(?=\\*['\"])",
 }
@@ -20,7 +21,7 @@ _CELL = r"\s*+('(?:[^']|''){0,2000}+'|[^,()']{0,200}+(?:\([^()]{0,200}\))?)\s*+(
 
 
 def find_sql_passwords(scan: Scan) -> Iterator[Span]:
-    if "pass" in scan.folded or "identified" in scan.folded or "crypt(" in scan.folded:
+    if any(sign in scan.folded for sign in ("pass", "identified", "crypt(", "pragma ")):
         yield from _after_lead_ins(scan)
     if "insert " in scan.folded:
         yield from _inserted(scan)
@@ -33,7 +34,9 @@ def _after_lead_ins(scan: Scan) -> Iterator[Span]:
             lead_in = compiled(pattern).match(folded, at)
             if not lead_in:
                 continue
-            if keyword.endswith(" ") and not compiled(_STATEMENT).search(folded, max(0, at - 200), at):
+            if keyword in ("password ", "identified ") and not compiled(_STATEMENT).search(
+                folded, max(0, at - 200), at
+            ):
                 continue
             # Inside a shell's single quotes, a quote is written '\'' or '"'"', and some dialects double it.
             escaped = compiled(r"""('\\''|'"'"'|'')(?=\w)(.{1,200}?)\1""").match(text, lead_in.end())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from recorder.privacy.masking.command_words import Word, begins_word, read_words
+from recorder.privacy.masking.command_words import Word, begins_word, read_list, read_words
 from recorder.privacy.masking.headers import cookie_values
 from recorder.privacy.masking.scan import Scan, Span, compiled, word_set
 from recorder.privacy.masking.tool_table import MYSQL, USAGES, Usage
@@ -11,7 +11,7 @@ from recorder.privacy.masking.values import is_path, is_prose, looks_chosen, loo
 
 _MOST_WORDS_BEFORE_OPERAND = 24
 _HERE = "\x01"
-_FLAGS_OF_NO_VALUE = {"curl": "sSLkvfiIOgNj#", "zip": "reqjmvy0123456789", "unzip": "oqjnt"}
+_FLAGS_OF_NO_VALUE = {"curl": "sSLkvfiIOgNj#", "zip": "reqjmvy0123456789", "unzip": "oqjnt", "ldapsearch": "xLvZ"}
 _LOGIN_SIGNS = word_set("-u -U --user --username -user -username login")
 _PROMPTING_PROGRAMS = word_set(MYSQL)
 
@@ -23,9 +23,10 @@ def find_tool_secrets(scan: Scan) -> Iterator[Span]:
         for at in scan.places(first_word):
             if at < read_to or not begins_word(scan, at) or scan.folded.endswith("name ", 0, at):
                 continue
-            found = compiled(r"([\w.-]{1,30}?)(?:\.exe)?(?=[ \t])").match(scan.folded, at)
+            found = compiled(r"([\w.-]{1,30}?)(?:\.exe)?(?=[ \t]|[\"'],)").match(scan.folded, at)
             if found and (rows := usages[first_word].get(found[1])):
-                words, end = read_words(scan, found.end())
+                read = read_words if scan.text[found.end()].isspace() else read_list
+                words, end = read(scan, found.end())
                 # The same name may come again, as in `docker exec mysql mysql -p...`, but the words are the same.
                 read_to = end if len(words) > _MOST_WORDS_BEFORE_OPERAND or end - at > 1000 else at
                 for usage in rows:
@@ -50,6 +51,8 @@ def _secrets_in(words: list[Word], usage: Usage, program: str, is_command: bool)
             if usage.divider == ":" and not password and looks_generated(user):
                 yield Span(word.start, word.start + len(user), "token")
             if not divider or password.startswith("//") or user.startswith("-"):
+                continue
+            if usage.divider == "=" and user.lower().endswith(("user", "username", "host", "port")):
                 continue
             word = word.after(len(user) + 1)
             if usage.divider == "/":  # scott/tiger@database

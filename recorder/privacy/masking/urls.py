@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from recorder.privacy.masking.names import secret_names
 from recorder.privacy.masking.scan import Scan, Span, compiled
-from recorder.privacy.masking.values import fits, is_stand_in, looks_chosen, looks_generated, looks_random
+from recorder.privacy.masking.values import fits, is_no_name, is_stand_in, looks_chosen, looks_generated, looks_random
 
 _AUTHORITY = r"([^\s/?#\"'<>`\\]{0,4096})@(?=[\w\[${/(-])"
 # A password that was not percent-encoded may hold the characters that end an authority.
@@ -43,7 +43,10 @@ def find_url_secrets(scan: Scan) -> Iterator[Span]:
                     found = compiled(path).match(scan.text, at + len(host))
                     if found and len(set(found[1])) > 5 and not found[1].isalpha():
                         yield Span(*found.span(1), "webhook")
-    if "%3d" in folded:  # A URL inside a URL
+    for at in scan.places("%3a%2f%2f"):  # A URL inside a URL
+        if found := compiled(r"%3a%2f%2f[\w.-]{0,64}%3a((?:[\w.~-]|%(?!2f)\w\w){1,200})%40").match(folded, at):
+            yield Span(*found.span(1), "password")
+    if "%3d" in folded:
         for _, end, meaning in secret_names(scan):
             found = compiled(r"%3[Dd]((?:[\w.~-]|%(?!26)\w\w)++)").match(scan.text, end)
             if found and fits(found[1], meaning):
@@ -66,6 +69,8 @@ def _user_information(scan: Scan) -> Iterator[Span]:
             user, _, password = found[1].partition(":")
             if looks_generated(user) and (not password or password.startswith("x-") or len(user) >= 32):
                 yield Span(start, start + len(user), "token")
+            elif not password and text.endswith(("redis", "rediss"), 0, at) and is_no_name(user):
+                yield Span(start, start + len(user), "password")
             if password and not password.startswith("x-oauth") and not is_stand_in(password):
                 yield Span(found.end(1) - len(password), found.end(1), "password")
         elif (found := compiled(_SLOPPY_AUTHORITY).match(text, start)) and not is_stand_in(found[1]):

@@ -5,7 +5,9 @@ from recorder.privacy.masking.scan import MARKER, Meaning, compiled, word_set
 _SETTINGS = word_set(
     """true false yes no on off none null nil undefined nan enabled disabled required optional auto default empty unset
     set hidden redacted masked filtered sensitive omitted removed n/a na ok always never ask prompt stdin env file
-    keyring read write inherit include omit unknown missing invalid expired present absent valid todo tbd tbc"""
+    keyring read write inherit include omit unknown missing invalid expired present absent valid todo tbd tbc
+    accepted rejected refreshed revoked malformed mismatch passed skipped verified configured generated encrypted
+    bearer files compat sufficient requisite"""
 )
 _PLACEHOLDER_WORDS = word_set(
     """your my the a api access auth secret private client personal bearer github user db new old pass password passwd
@@ -13,24 +15,29 @@ _PLACEHOLDER_WORDS = word_set(
 )
 _REFERENCE = (
     r"\\*\$(?:[({].*|[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|[\d@*?#]|env:\w+|[a-z_]+(?:\.|->|\[).*)"
+    r"|\$(?i:[a-z_]*(?:token|pass|secret|key|pw)\w*)|[A-Za-z]+[- _:]\$(?:[A-Z_]{2,}|\{\w+\})"
     r"|(?:\$\w+[-:/_.@]?){2,4}|`.*|[<=]\(.*|[#%]?\{\{.*|[#%]\{.*|\{[\w.\[\]'\"()!:]*\}|<%.*|%\w+%|%(?:\(\w+\))?[sdvqr]"
     r"|<[A-Za-z][^<>]*>?|\[[A-Za-z _-]+\]|\([A-Za-z _-]+\)?|@[\w./~-]*[./-][\w.-]*|@[A-Z_]+@|![A-Za-z]+(?: .*)?"
     r"|(?:op|vault|ref\+\w+|secretsmanager|sm)://.*|(?:env|file|fd|arn|keyring):.*|ENC[\[(].*"
 )
 _HIDDEN = r"[\w-]{0,12}(?:\*{3,}+|•{3,}+|[xX]{4,}+|\.{3}|…)[\w*.-]{0,6}|[^A-Za-z0-9\x80-\U0010ffff]*+"
-# A version, a colour, or the start of a regular expression that searches for secrets.
-_NOTATION = r"[\^~<>=v]*\d+(?:\.[\dx*]+)+(?:[-+ ].*)?|#[0-9a-fA-F]{6}|(?:\\?\()?(?:\.[*+]|\[\^|\\[KSsw][*+]?\W).*"
+# A version, a colour, a pointer, or the start of a regular expression that searches for secrets.
+_NOTATION = (
+    r"[\^~<>=v]*\d+(?:\.[\dx*]+)+(?:[-+ ].*)?|#[0-9a-fA-F]{6}|0x[0-9a-f]{6,16},?"
+    r"|(?:\\?\()?(?:\.[*+]|\[\^|\\[KSsw][*+]?\W).*"
+)
 _PATH = (
     r"(?:~|\.{1,2}|\$\w+|\$\{\w+\})/\S*|[A-Za-z]:\\.*|/(?:[a-z_.][\w.@-]*+/?)"
     r"|/(?:home|Users|root|etc|run|var|tmp|usr|opt|srv|mnt|dev|proc|app|data|private|Volumes|[a-z._-]+)/[\w.@ /-]*"
     r"|[\w./-]+\.(?:pem|key|crt|pub|json|ya?ml|txt|p12|pfx|jks|env|conf|cfg|ini|toml|gpg|asc|enc|py|js|ts|go|rs|sh|html)"
 )
 _IDENTIFIER = r"(?:[A-Za-z_][a-z_]*+(?:\d{1,3}(?![a-z]))?+)++"
-_EXPRESSION = rf"[&*!@(\[]{{0,2}}{_IDENTIFIER}(?:(?:\??\.|::|->){_IDENTIFIER})*+(?:[!?]?[(\[<].*)?"
+_EXPRESSION = rf"[&*!@(\[]{{0,2}}{_IDENTIFIER}(?:(?:\??\.|::|->){_IDENTIFIER})*+(?:[!?]?[(\[<].*|!,?)?"
 _CALL = r"[a-z_][\w.:]*+(?:\(.*[(\[,)]|\(|\[.*\])"
 _GENERIC = word_set(
     """str string bytes int integer number bool boolean any object text varchar char secretstr optional self this value
-    val data input arg args argument flag option instead config result foo bar name var"""
+    val data input arg args argument flag option instead config result foo bar name var response hashed computed
+    credentials passwd support parameter"""
 )
 _PROSE = word_set(
     """the a an is are was were be been not no of to for in on or and with from by as at if it this that must should can
@@ -38,6 +45,7 @@ _PROSE = word_set(
     error denied found too using used use only optional str string such unable unknown wrong empty try again
     successfully updated changed unchanged"""
 )
+_ORDINARY_ENDING = r"(?:ed|ing|ion|[ae]n[ct]e?|[ai]ble|al|ity|ly|ive|ous|ier|[ct]or|word|token|secret|key|phrase)s?$"
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 LONGEST_JUDGED = 400
 """A value is judged by this much of its start."""
@@ -55,14 +63,16 @@ def fits(value: str, meaning: Meaning) -> bool:
         return not is_stand_in(value.partition(":")[2])
     if meaning.kind == "session" and compiled(UUID).fullmatch(value):
         return False
-    return looks_generated(value) or (meaning.kind == "password" and looks_chosen(value))
+    if meaning.kind == "password":
+        return looks_generated(value) or looks_chosen(value)
+    return (looks_generated(value) and not value.isdigit()) or (meaning.kind == "credentials" and is_no_name(value))
 
 
 def is_stand_in(value: str) -> bool:
     """Whether it only points to a secret, or shows where one goes: ``$TOKEN``, ``<token>``, ``****``, a file."""
     if len(value) > LONGEST_JUDGED:
         return value.startswith(("$(", "${"))
-    if value.lower().rstrip(".,") in _SETTINGS or value in ("0", "1", "-1"):
+    if value.lower().rstrip("., ") in _SETTINGS or value in ("0", "1", "-1"):
         return True
     if compiled(f"(?s){MARKER}|{_REFERENCE}|{_HIDDEN}|{_NOTATION}").fullmatch(value):
         return True
@@ -98,7 +108,14 @@ def is_identifier(value: str) -> bool:
 
 def is_generic_word(value: str) -> bool:
     """A type, or a word for any value at all."""
-    return value.lower() in _GENERIC
+    return value.lower().rstrip("!") in _GENERIC
+
+
+def is_no_name(value: str) -> bool:
+    """Whether it is more like a password than like the name of anything: ``Badger42``, or words run together."""
+    if looks_chosen(value):
+        return not value.islower() and not value.isupper() and not compiled(r"[-_./:]").search(value)
+    return bool(compiled(r"[a-z]{10,40}").fullmatch(value)) and not compiled(_ORDINARY_ENDING).search(value)
 
 
 def is_prose(value: str) -> bool:

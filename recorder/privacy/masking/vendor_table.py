@@ -24,6 +24,7 @@ VENDORS: tuple[tuple[str, str, str], ...] = (
     ("atlassian-token", "ATATT3 ATCTT3 ATBB BBDC-", _BASE64 + "{24,}"),
     ("aws-key", "AKIA ASIA ABIA ACCA", "[A-Z0-9]{16}(?![A-Za-z0-9])"),
     ("aws-token", "IQoJb3JpZ2lu FwoGZXIvYXdz FQoGZXIvYXdz ABSKQmVkcm9j bedrock-api-key- amzn.mws.", _BASE64 + "{30,}"),
+    ("braintree-token", "access_token$production$ access_token$sandbox$", r"\w{16}\$\w{32}"),
     ("brevo-key", "xkeysib- xsmtpsib-", _URL + "{32,}"),
     ("buildkite-token", "bkua_ bkaa_ bkct_ bkpt_", _DOTTED + "{30,}"),
     ("circleci-token", "CCIPAT_ CCIPRJ_", _URL + "{30,}"),
@@ -43,6 +44,7 @@ VENDORS: tuple[tuple[str, str, str], ...] = (
     ("easypost-key", "EZAK EZTK", _ALNUM + "{50,}"),
     ("facebook-token", "EAA", _ALNUM + "{80,}(?![A-Za-z0-9+/=])"),
     ("figma-token", "figd_ figu_ figo_", _URL + "{30,}"),
+    ("fireworks-key", "fw_", _ALNUM + "{22,}"),
     ("flutterwave-key", "FLWSECK- FLWSECK_TEST-", _URL + "{12,}"),
     ("fly-token", "fo1_ fm1a_ fm1r_ fm2_", _BASE64 + "{40,}"),
     ("frameio-token", "fio-u-", _BASE64 + "{40,}"),
@@ -104,7 +106,7 @@ VENDORS: tuple[tuple[str, str, str], ...] = (
     (
         "slack-token",
         "xoxa- xoxb- xoxc- xoxe- xoxe.xoxb- xoxe.xoxp- xoxo- xoxp- xoxr- xoxs- xapp- xwfp-",
-        r"\d[\w-]{14,}",
+        r"[\w-]{15,}",
     ),
     ("slack-token", "xoxd-", r"[\w%+/=-]{30,}"),
     ("sonar-token", "sqp_ squ_ sqa_ sqb_", _ALNUM + "{40}"),
@@ -128,6 +130,7 @@ VENDORS: tuple[tuple[str, str, str], ...] = (
 )
 
 SHAPES: tuple[tuple[str, str, str], ...] = (
+    ("asana-token", ":", r"[12]/\d{13,}(?:/\d{13,})?:[0-9a-f]{32}"),
     ("azure-secret", "Q~", r"[\w~.-]{3}\dQ~[\w~.-]{30,}"),
     ("azure-key", "JQQJ99", _ALNUM + "{52}JQQJ99" + _ALNUM + "{18,}={0,2}"),
     ("azure-key", "==", r"[A-Za-z0-9+/]{76}(?:\+ASt|ACDb)[A-Za-z0-9+/]{6}=="),
@@ -136,6 +139,7 @@ SHAPES: tuple[tuple[str, str, str], ...] = (
     ("mailchimp-key", "-us", r"[0-9a-f]{32}-us\d{1,2}"),
     ("telegram-token", ":", r"(?:bot)?\d{8,12}:(?:AA[\w-]{32,34}|(?=[\w-]*[A-Z])[\w-]{35})"),
     ("terraform-token", ".atlasv1.", _ALNUM + r"{14}\.atlasv1\.[\w=-]{40,}"),
+    ("twilio-token", ":", r"AC[0-9a-f]{32}:[0-9a-f]{32}"),
     ("k3s-token", "::", r"K10[0-9a-f]{64}::\w+:\w+"),
 )
 """Tokens without a prefix: a kind, something that each holds, and the whole."""

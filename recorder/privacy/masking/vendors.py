@@ -8,9 +8,9 @@ from recorder.privacy.masking.values import looks_generated, looks_random
 from recorder.privacy.masking.vendor_table import SHAPES, VENDORS
 
 _SHORTEST = 16
-_TOKEN_BYTES = bytes(120 if bytes([byte]).isalnum() or byte in b"_-.~+/=:!%" else 32 for byte in range(256))
+_TOKEN_BYTES = bytes(120 if bytes([byte]).isalnum() or byte in b"_-.~+/=:!%$" else 32 for byte in range(256))
 _ALNUM_BYTES = bytes(120 if bytes([byte]).isalnum() else 32 for byte in range(256))
-_PLAIN_BYTES = b"abcdefghijklmnopqrstuvwxyz_-.~+/=:!%"
+_PLAIN_BYTES = b"abcdefghijklmnopqrstuvwxyz_-.~+/=:!%$"
 _LONGEST = 16384
 _DISTINCTIVE_PREFIX = 5
 
@@ -18,7 +18,10 @@ _DISTINCTIVE_PREFIX = 5
 _UNLISTED = (
     r"(?<![\w+/-])((?:(?:[a-z]{1,12}\d?|[A-Z]{2,12})[_-]){1,3}+)([A-Za-z0-9][\w-]{19,}+)(?![+/=]|\.[a-z]{1,5}\b)"
 )
+_DIGEST_OR_TIME = r"(?:sha\d{1,3}:)?[0-9a-f]++|[\dT:.+-]++Z?"
 _AWS_SECRET = r"(?<![\w+/])[A-Za-z0-9+/]{40}(?![\w+/=])"
+_END_OF_ESCAPE = r"[nrt]?|\d{0,3}m|(?:u00|x)[0-9a-fA-F]{2}"
+"""What stands before a token in its run when that follows an escape written out: a line end, a colour, a code."""
 _TOKEN_WORDS = word_set("live prod test pat sk rk ak key api apikey token tok secret auth access oauth pw")
 _DIGEST_WORDS = word_set("sha1 sha256 sha384 sha512 md5 pk pub public phc price cs acct chatcmpl msg req toolu call")
 
@@ -41,10 +44,11 @@ def find_vendor_tokens(scan: Scan) -> Iterator[Span]:
                 known[run] = spans
         for span in spans:
             yield Span(start + span.start, start + span.end, span.kind)
-            if span.kind == "aws-key":  # Its secret half has no prefix, but tends to follow.
-                half = compiled(_AWS_SECRET).search(scan.text, start + span.end, start + span.end + 160)
-                if half and looks_random(half[0]) and not half[0].islower():
-                    yield Span(*half.span(), "aws-key")
+            if span.kind == "aws-key":  # Its secret half has no prefix, but tends to be near.
+                near = max(scan.line_start(start), start - 160), start + span.end + 160
+                for half in compiled(_AWS_SECRET).finditer(scan.text, *near):
+                    if looks_random(half[0]) and not half[0].islower():
+                        yield Span(*half.span(), "aws-key")
 
 
 def _tokens_in(run: str, scan: Scan) -> Iterator[Span]:
@@ -52,6 +56,8 @@ def _tokens_in(run: str, scan: Scan) -> Iterator[Span]:
     words = raw.translate(_ALNUM_BYTES)
     # Most long runs are paths and flags: short words, with few capitals or digits.
     if b"x" * 12 not in words and len(raw.translate(None, _PLAIN_BYTES)) < 5:
+        return
+    if compiled(_DIGEST_OR_TIME).fullmatch(run):
         return
     yield from _prefixed_tokens(run, scan)
     has_long_word = b"x" * 20 in words
@@ -85,8 +91,10 @@ def _begins_token(run: str, start: int, prefix: str) -> bool:
     before = run[max(0, start - 3) : start]
     if prefix.startswith("gh") or (len(prefix) >= _DISTINCTIVE_PREFIX and not prefix.isalpha()):
         return True
-    # The run's start, what is left of an escaped line end, a percent escape, or a flag that takes it as its value.
-    if before in ("", "n", "r", "t") or before[-3:-2] == "%" or before.endswith("-p"):
+    if start <= 5 and compiled(_END_OF_ESCAPE).fullmatch(run, 0, start):
+        return True
+    # After a percent escape, or glued to the flag that takes it as its value.
+    if before[-3:-2] == "%" or before.endswith("-p") or (start == 1 and not prefix.isalnum()):
         return True
     if prefix == "key-":
         return before[-1] in "=:"

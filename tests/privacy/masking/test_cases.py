@@ -100,3 +100,16 @@ def test_secret_names():
     secret = ["GITHUB_TOKEN", "PGPASSWORD", "DB_PASS", "AWS_SECRET_ACCESS_KEY", "apiKey", "STRIPE_KEY", "MYSQL_PWD"]
     plain = ["PWD", "OLDPWD", "SSH_AUTH_SOCK", "KEYTIMEOUT", "PASSWORD_FILE", "XDG_SESSION_ID", "GIT_ASKPASS", "PATH"]
     assert [name for name in secret + plain if is_secret_name(name)] == secret
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git clone https://x-access-token:{}@git.example.com/a.git",
+        "git clone https://gitlab-ci-token:{}@git.example.com/a.git",
+        "mount -t cifs //nas/s /mnt -o user=dana,password={},ro",
+        "['mysql', '-u', 'app', '-p{}', 'shop']",
+    ],
+)
+def test_nothing_beside_the_password_goes(line):
+    assert masked(line.format(draw("pw")), is_command=True) == line.format("[masked:password]")
