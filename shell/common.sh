@@ -109,7 +109,8 @@ __hark_make_directory() {
 
 # False also if the user has since put a file of their own on the descriptor.
 __hark_is_connected() {
-  [[ -n $__hark_fd && /dev/fd/$__hark_fd -ef $__hark_fifo ]]
+  [[ -n $__hark_fd && /dev/fd/$__hark_fd -ef $__hark_fifo && -p $__hark_run/$__hark_id.replies ]] &&
+    [[ $__hark_shell == zsh || -p $__hark_run/$__hark_id.scratch ]]
 }
 
 __hark_connect() {

@@ -50,5 +50,6 @@ while :; do
   [ -z "$hark_finished" ] || exit "$hark_status"
   [ -n "$hark_started" ] || plain_shell "$@"
   [ "$hark_status" -gt 128 ] || hark_crashes=$((hark_crashes + 1))
+  [ "$hark_status" -gt 128 ] || [ "$hark_crashes" -lt 2 ] || command -p sleep 1 # An upgrade may be under way.
   [ "$hark_crashes" -lt 5 ] || copy_without_python
 done

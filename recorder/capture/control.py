@@ -59,11 +59,6 @@ def send(paths: Paths, kind: str, payload: Mapping[str, object], *, start: bool 
     return bool(_exchange(run_directory(paths), message, timeout, patient=start, listens=False))
 
 
-def reload(paths: Paths) -> None:
-    """Have the recorder drop the recorded text that it holds in memory, and reopen the store."""
-    request(paths, "reload", timeout=10)
-
-
 def recorder_pid(paths: Paths) -> int | None:
     """Of the process that holds the recorder's lock, even if it is stopped or deaf."""
     import fcntl

@@ -1,12 +1,33 @@
-"""The variables in what bash's ``declare -p`` prints."""
+"""A shell's variables, as its hook sends them. For bash, that is what ``declare -p`` prints."""
 
 import os
 import re
 from codecs import escape_decode  # type: ignore[attr-defined]
 
+from recorder.capture.events import Event
+
 _QUOTED = r""""(?:[^"\\]++|\\.)*+"|\$'(?:[^'\\]++|\\.)*+'"""
 _DECLARATION = re.compile(rf"""^declare -\S+ (\w+)=((?:{_QUOTED}|[^\n"])*+)""", re.MULTILINE | re.DOTALL)
 _VALUE = re.compile(_QUOTED, re.DOTALL)
+
+
+class ShellVariables:
+    """zsh sends its own with each command. bash sends all of them after a change, and otherwise the exported ones."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, str] | None = None
+        """None until all have been sent."""
+        self._last_listing: str | None = None
+
+    def learn(self, event: Event) -> None:
+        if "variables" in event.fields:
+            self.values = event.definitions["variable"]
+        elif event.kind == "variables" and (listing := event.fields.get("declared")) != self._last_listing:
+            self._last_listing, declared = listing, declared_variables(listing or "")
+            if event.fields.get("scope") == "-p":
+                self.values = declared
+            elif self.values is not None:
+                self.values = self.values | declared
 
 
 def declared_variables(listing: str) -> dict[str, str]:

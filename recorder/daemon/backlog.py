@@ -44,6 +44,7 @@ class Backlog:
         self._desk: Desk | None = None
         self._writes: deque[_Write] = deque()
         self._size = 0
+        self._reread_at = 0.0
         self._retry_seconds = _RETRY_SECONDS[0]
 
     def desk(self) -> Desk:
@@ -52,6 +53,10 @@ class Backlog:
             raise HarkError("the settings file is broken; correct it with `hark config edit`")
         if self._desk and not self._desk.store.is_current():
             self.close()
+        if self._desk and time.monotonic() > self._reread_at:
+            # Or it would go on writing from its cache, unaware, to a file that was overwritten.
+            self._desk.store.db.execute("PRAGMA shrink_memory")
+            self._reread_at = time.monotonic() + 1
         if self._desk is None and not self._paths.data.is_dir():
             raise HarkError("the data directory is gone; run `hark on`")  # Only a shell brings it back.
         if self._desk is None or self._desk.gate is not policy.gate:

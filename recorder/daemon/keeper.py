@@ -63,7 +63,8 @@ class Keeper:
             log_event(self.paths, what, error)
 
     def begin(self, run: Run) -> None:
-        self.post(partial(self._begin, run))
+        if run.policy:
+            self.post(partial(self._begin, run))
 
     def save(self, run: Run) -> None:
         """As it stands, running or ended."""

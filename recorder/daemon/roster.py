@@ -9,6 +9,7 @@ from functools import partial
 from recorder import clock
 from recorder.capture import processes
 from recorder.capture.runtime import ShellAddress, connected_shells
+from recorder.daemon.fifos import Fifos
 from recorder.daemon.loop import Loop
 from recorder.daemon.private_jobs import PrivateJobs
 from recorder.daemon.shells import Services, Shell
@@ -46,6 +47,15 @@ class Roster:
             with suppress(OSError):
                 self._add(address)
 
+    def reopen_replaced(self) -> None:
+        for shell in self:
+            if shell.fifos.were_replaced():
+                shell.read()
+                old, shell.fifos = shell.fifos, Fifos(shell.address, self._services.run)
+                self._loop.unwatch(old.fileno())
+                old.close()
+                self._loop.watch(shell.fifos.fileno(), partial(self._read, shell))
+
     def advance(self, now: float) -> float | None:
         """Returns when to call again."""
         moments = []
@@ -67,7 +77,7 @@ class Roster:
             shell.save_running()
         self.advance(math.inf)
         for shell in self:
-            self._loop.unwatch(shell.events)
+            self._loop.unwatch(shell.fifos.fileno())
             if (watch := self._exit_watches.get(shell.address.id)) is not None:
                 self._loop.unwatch(watch)
         self._shells.clear()
@@ -80,7 +90,7 @@ class Roster:
             if other.address.pid == address.pid:  # It ran `exec zsh`.
                 self._exit(other)
         self._shells[address.id] = shell
-        self._loop.watch(shell.events, partial(self._read, shell))
+        self._loop.watch(shell.fifos.fileno(), partial(self._read, shell))
         if is_gone:
             shell.exit()
         elif (watch := processes.exit_watch(address.pid)) is not None:
@@ -101,12 +111,10 @@ class Roster:
 
     def _remove(self, shell: Shell) -> None:
         address, run, keeper = shell.address, self._services.run, self._services.keeper
-        self._loop.unwatch(shell.events)
-        shell.close()
+        self._loop.unwatch(shell.fifos.fileno())
+        shell.fifos.close()
+        shell.fifos.remove()
         del self._shells[address.id]
-        for suffix in ("events", "replies", "scratch"):
-            with suppress(OSError):
-                address.file(run, suffix).unlink()
         keeper.post(partial(keeper.upkeep.end_session, address.session, self._exited_at.pop(address.id, None)))
         keeper.post(partial(keeper.upkeep.tidy, run))
 

@@ -8,6 +8,7 @@ import time
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import recorder
@@ -32,6 +33,7 @@ _LAST_WRITES_SECONDS = 20.0
 
 
 class _Request(NamedTuple):
+    serial: int
     peer: Peer
     kind: str
     payload: requests.Payload
@@ -47,7 +49,9 @@ class Recorder:
         self._answers = PromptAnswers(paths)
         services = Services(post.run, PolicyFile(paths), self._keeper, self._answers)
         self._shells = Roster(self._loop, services, self._check_own_place)
-        self._peers: set[Peer] = set()
+        self._peers: dict[Peer, int] = {}
+        """With the order in which they connected, which is the order of their requests."""
+        self._serials = count()
         self._requests: list[_Request] = []
         self._program_version = _program_version()
         self._needed_until = time.monotonic() + LINGER_SECONDS
@@ -74,6 +78,8 @@ class Recorder:
         self._finish()
 
     def _advance(self) -> None:
+        if self._requests:
+            self._catch_up()
         now = time.monotonic()
         moments = [self._expire_at, self._shells.advance(now)]
         is_settled = not any(run.has_ended for shell in self._shells for run in shell.runs)
@@ -116,6 +122,7 @@ class Recorder:
         os.read(self._post.doorbell, 4096)
         self._check_own_place()
         self._shells.scan()
+        self._shells.reopen_replaced()
 
     def _accept(self) -> None:
         with suppress(BlockingIOError):
@@ -124,28 +131,26 @@ class Recorder:
                 if not is_same_user(connection):
                     connection.close()
                     continue
-                self._peers.add(peer := Peer(connection, self._paths, self._shells.find))
+                self._peers[peer := Peer(connection, self._paths, self._shells.find)] = next(self._serials)
                 self._loop.watch(connection.fileno(), partial(self._read_peer, peer))
 
     def _read_peer(self, peer: Peer) -> None:
         if peer not in self._peers or peer.read():
             return
-        self._peers.remove(peer)
+        serial = self._peers.pop(peer)
         self._loop.unwatch(peer.connection.fileno())
         if peer.request is None:
             peer.connection.close()
             self._check_own_place()
             return
         kind, payload = requests.parse(peer.request)
-        self._catch_up()
-        if kind == "ping":
-            peer.answer({"version": recorder.__version__, "pid": os.getpid()})
-        else:
-            self._requests.append(_Request(peer, kind, payload, time.monotonic() + _REQUEST_WAIT_SECONDS))
+        self._requests.append(_Request(serial, peer, kind, payload, time.monotonic() + _REQUEST_WAIT_SECONDS))
+        self._requests.sort(key=lambda request: request.serial)
 
     def _catch_up(self) -> dict[str, str]:
         """Read all that has been sent so far. Returns each terminal's directory."""
         self._shells.scan()
+        self._shells.reopen_replaced()
         for shell in self._shells:
             shell.read()
         for peer in list(self._peers):
@@ -158,7 +163,10 @@ class Recorder:
         return folders.result(_LAST_WRITES_SECONDS)
 
     def _dispatch(self, request: _Request) -> None:
-        peer, kind, payload, _ = request
+        _, peer, kind, payload, _ = request
+        if kind == "ping":
+            peer.answer({"version": recorder.__version__, "pid": os.getpid()})
+            return
         if kind == "reload":
             self._answers.close()
         for shell in self._shells:

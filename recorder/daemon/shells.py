@@ -1,33 +1,29 @@
 """One recording shell: its events become runs, which go to the keeper in order."""
 
 import os
-import stat
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from recorder import clock
-from recorder.capture.declarations import declared_variables
-from recorder.capture.events import Event, EventReader
+from recorder.capture.declarations import ShellVariables
+from recorder.capture.events import Event
 from recorder.capture.modes import terminal_links
 from recorder.capture.pauses import read_pauses
-from recorder.capture.runtime import ShellAddress, enlarge_fifo
+from recorder.capture.runtime import ShellAddress
 from recorder.daemon.edit_watch import Interval
+from recorder.daemon.fifos import Fifos
 from recorder.daemon.keeper import Keeper
 from recorder.daemon.policy import PolicyFile
 from recorder.daemon.private_jobs import PrivateJobs
 from recorder.daemon.prompt_answers import PromptAnswers
 from recorder.daemon.raw_output import RawOutput
 from recorder.daemon.runs import UNSEEN, Run, judge, readable, with_place
-from recorder.printable import one_line
 from recorder.records import Command, Session, derived_id
 
 SAVE_RUNNING_SECONDS = 1.0
 OUTPUT_WAIT_SECONDS = 2.5
 """How long after a command's end its output is waited for. A relay may need that long to find a new recorder."""
-
-_MOST_REPLY_BYTES = 500  # POSIX keeps writes of up to 512 bytes whole.
 
 
 class Services(NamedTuple):
@@ -47,32 +43,24 @@ class Shell:
         self.cwd: str | None = None
         self._services = services
         self._keeper = services.keeper
-        self._reader = EventReader()
         self._session = Session(address.session, 0, host=os.uname().nodename, shell=address.program, pid=address.pid)
         self._after_gap = True
         self._has_recorded = False
         self._last_number = 0
-        self._variables: dict[str, str] | None = None
-        self._last_listing: str | None = None
+        self._variables = ShellVariables()
         self._told_project: tuple[str | None, str | None] | None = None
         self._unrecorded: Interval | None = None
-        self.events = _open_fifo(address.file(services.run, "events"), enlarge=True)
-        self._replies = -1
-        with suppress(OSError):
-            self._replies = _open_fifo(address.file(services.run, "replies"))
-            os.close(_open_fifo(address.file(services.run, "scratch"), enlarge=True))
+        self.fifos = Fifos(address, services.run)
 
     def read(self) -> None:
-        with suppress(BlockingIOError):
-            for _ in range(64):
-                for event in self._reader.feed(os.read(self.events, 1 << 16)):
-                    self._learn_variables(event)
-                    if (number := event.number("number")) is None:
-                        continue
-                    if event.kind == "start":
-                        self._start(event, number)
-                    elif event.kind == "end":
-                        self._end(event, number)
+        for event in self.fifos.events():
+            self._variables.learn(event)
+            if (number := event.number("number")) is None:
+                continue
+            if event.kind == "start":
+                self._start(event, number)
+            elif event.kind == "end":
+                self._end(event, number)
 
     def find_run(self, number: int) -> Run | None:
         return next((run for run in self.runs if run.number == number), None)
@@ -81,6 +69,8 @@ class Shell:
         """Hand over the runs that are complete, and those that are due a save. Returns when to call again."""
         while self.runs and (run := self.runs[0]).has_ended and (not run.awaits_output or now >= run.due):
             self._finish(self.runs.pop(0))
+            if self.runs:  # Only now is it known whether the one before opened a problem.
+                self._keeper.begin(self.runs[0])
         if not self.runs or not ((run := self.runs[0]).has_ended or _needs_saving(run)):
             return None
         if now >= run.due:
@@ -110,28 +100,13 @@ class Shell:
             self._close(last, None, clock.now())
         self._end_unrecorded(clock.now())
 
-    def close(self) -> None:
-        for descriptor in (self.events, self._replies):
-            with suppress(OSError):
-                os.close(descriptor)
-
     def tell_project(self, *, always: bool = True) -> None:
         linked = terminal_links(self._services.run, self.address.terminal)[0]
         if not always and self._told_project == (self.cwd, linked):
             return
         self._told_project = (self.cwd, linked)
         name = self._services.answers.project_name(self.cwd, linked)
-        self._reply("linked" if linked else "project", self._last_number, name)
-
-    def _learn_variables(self, event: Event) -> None:
-        if "variables" in event.fields:
-            self._variables = event.definitions["variable"]
-        elif event.kind == "variables" and (listing := event.fields.get("declared")) != self._last_listing:
-            self._last_listing, declared = listing, declared_variables(listing or "")
-            if event.fields.get("scope") == "-p":
-                self._variables = declared
-            elif self._variables is not None:
-                self._variables = self._variables | declared
+        self.fifos.reply("linked" if linked else "project", self._last_number, name)
 
     def _start(self, event: Event, number: int) -> None:
         started_at = event.moment(clock.now())
@@ -145,7 +120,7 @@ class Shell:
         if read_pauses(self._keeper.paths).overlap(started_at, started_at, self.address.terminal):
             policy = None  # The pause began just as the hook sent this.
         try:
-            verdict = judge(event, policy, self._variables or {})
+            verdict = judge(event, policy, self._variables.values or {})
         except Exception as error:
             self._keeper.log("a line could not be judged", error)
             verdict = UNSEEN
@@ -171,12 +146,13 @@ class Shell:
             return
         run.policy, run.awaits_secrets = policy, True
         run.command = with_place(command)._replace(after_gap=self._after_gap)
-        run.learn_secrets(self._variables)
+        run.learn_secrets(self._variables.values)
         self._after_gap = False
         has_output = self.address.capture == policy.settings.capture == "output" and "late" not in event.fields
         if has_output and verdict.action == "record" and not is_mixed:
             run.raw, run.awaits_output = RawOutput(policy.settings.output_limit_mb << 20), True
-        self._keeper.begin(run)
+        if run is self.runs[0]:
+            self._keeper.begin(run)
 
     def _end(self, event: Event, number: int) -> None:
         ended_at, status = event.moment(clock.now()), event.number("status")
@@ -201,7 +177,7 @@ class Shell:
             self._end_unrecorded(ended_at)
         run.wants_hint, run.end_mark = bool(event.fields.get("waits")), event.fields.get("mark")
         self._close(run, status, ended_at)
-        run.learn_secrets(self._variables)
+        run.learn_secrets(self._variables.values)
 
     def _close(self, run: Run, status: int | None, ended_at: int) -> None:
         duration = max(0, ended_at - run.command.started_at)
@@ -224,17 +200,12 @@ class Shell:
     def _answer(self, run: Run | None) -> None:
         """The prompt may be waiting for the first reply."""
         if run and run.wants_hint and (hint := self._services.answers.hint(run)):
-            self._reply("hint", run.number, hint)
+            self.fifos.reply("hint", run.number, hint)
         if self._services.policy.current() is None:
-            self._reply("trouble", 0, "its settings file is broken")
+            self.fifos.reply("trouble", 0, "its settings file is broken")
         elif trouble := self._keeper.trouble:
-            self._reply("trouble", 0, trouble)
+            self.fifos.reply("trouble", 0, trouble)
         self.tell_project(always=run is None or run.wants_hint or run.verdict.own)
-
-    def _reply(self, kind: str, number: int, text: str) -> None:
-        line = f"{kind} {number} {one_line(text)}".encode()[:_MOST_REPLY_BYTES].decode(errors="ignore")
-        with suppress(OSError):
-            os.write(self._replies, f"{line}\n".encode())
 
     def _command_id(self, number: int) -> str:
         return derived_id(self._session.id, number)
@@ -255,13 +226,3 @@ class Shell:
 def _needs_saving(run: Run) -> bool:
     is_new = not run.is_stored or bool(run.raw and run.raw.has_news)
     return run.policy is not None and is_new and not (run.has_ended or run.is_queued)
-
-
-def _open_fifo(path: Path, *, enlarge: bool = False) -> int:
-    descriptor = os.open(path, os.O_RDWR | os.O_NONBLOCK | os.O_NOFOLLOW)
-    if not stat.S_ISFIFO(os.fstat(descriptor).st_mode):
-        os.close(descriptor)
-        raise OSError(f"{path} is no FIFO")
-    if enlarge:
-        enlarge_fifo(descriptor)
-    return descriptor

@@ -99,6 +99,14 @@ def test_a_directory_vanishes(terminals, terminal, paths, vanishing):
     assert all(not path.lstat().st_mode & 0o077 for path in (paths.data, *paths.data.rglob("*")))
 
 
+@pytest.mark.parametrize("kind", ["events", "replies", "scratch"])
+def test_a_cleaner_removes_one_fifo(terminals, terminal, paths, kind):
+    for fifo in run_directory(paths).glob(f"*.{kind}"):
+        fifo.unlink()
+    terminal.run("true")
+    assert_resumes(terminals, terminal)
+
+
 def test_a_corrupt_database_is_set_aside(terminals, terminal, paths):
     control.stop_recorder(paths)
     database_path(paths).write_bytes(b"not a database" * 1000)
@@ -176,7 +184,6 @@ def test_twenty_terminals_at_once_lose_nothing_and_share_one_recorder(terminals,
     for terminal in opened:
         terminal.start(" echo fin''ished", "finished")
     expected = {line: f"{line[5:]}\n" for own in lines for line in own}
-    eventually(lambda: len(terminals.outputs()) == len(expected))
     assert terminals.outputs() == expected
 
     def is_ours(process):

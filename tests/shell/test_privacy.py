@@ -134,15 +134,18 @@ def test_an_unrecorded_background_job_takes_the_output_of_later_commands(termina
     assert_nothing_private(terminals)
 
 
-def test_an_excluded_job_brought_back_by_fg_keeps_no_output(terminals, shell):
+def test_an_excluded_job_brought_back_by_fg_keeps_no_output(terminals, shell, home):
     terminal = private_terminal(terminals, shell)
-    terminal.start("vault go", "waiting")
+    (home / "bin/vault").write_text(f"#!/bin/sh\necho waiting\nread x\necho {PRIVATE}\n")
+    terminal.start("vault", "waiting")
     terminal.press("\x1a")
     terminal.until(PROMPT)
-    terminal.run("touch go; echo meanwhile")
+    terminal.run("echo meanwhile")
     terminals.commands()
-    assert PRIVATE in terminal.run("fg")
-    assert terminals.outputs() == {"touch go; echo meanwhile": "meanwhile\n", "fg": None}
+    terminal.start("fg", "vault")
+    terminal.start("", PRIVATE)
+    terminal.until(PROMPT)
+    assert terminals.outputs() == {"echo meanwhile": "meanwhile\n", "fg": None}
     assert_nothing_private(terminals)
 
 

@@ -47,11 +47,12 @@ BASH = {
     "prompt code is exported": "export PROMPT_COMMAND='echo [$?]' PS0='<go>'",
     "prompt code is an array": "PROMPT_COMMAND=('echo a $?' 'echo b ${PIPESTATUS[*]}')",
     "PS0 is set": "PS0='<go>'",
-    "a timer in a DEBUG trap": "trap 'n=${n:-$BASH_COMMAND}' DEBUG; s() { echo \"[${n:0:4}]\" | grep ech; n=; }; PROMPT_COMMAND=s",
+    "a timer in a DEBUG trap": "trap 'n=${n:-$BASH_COMMAND}' DEBUG\n"
+    "s() { echo ${n:0:4} | grep ech; n=; }; PROMPT_COMMAND=s",
     "options": "shopt -s extglob nullglob failglob nocasematch nocaseglob lithist lastpipe; set -k -o pipefail",
     "posix mode": "set -o posix",
     "history with times": "HISTTIMEFORMAT='%F %T ' HISTSIZE=3",
-    "shared history": "HISTCONTROL=ignoreboth; shopt -s histappend; PROMPT_COMMAND='history -a; history -c; history -r'",
+    "shared history": "HISTCONTROL=ignoreboth; PROMPT_COMMAND='history -a; history -c; history -r'",
 }
 ZSH = {
     "hooks read the status": 'precmd() { echo "[$? $pipestatus]" }; a() { echo "<$?>" }; precmd_functions+=(a)',

@@ -80,9 +80,8 @@ def test_nested_shells_and_exec_share_the_relay_and_record_once(terminals, shell
     terminals("bash").close()
     lines = ["echo outer", "bash", "echo inner", " echo hidden", "exit", "exec zsh", "echo replaced"]
     ttys = {terminal.run(line) and terminal.run(" tty") for line in lines} - {""}
-    commands = eventually(
-        lambda: [c for c in terminals.commands()] if not any(c.running for c in terminals.commands()) else 0
-    )
+    eventually(lambda: not any(command.running for command in terminals.commands()))
+    commands = terminals.commands()
     assert len(ttys) == 1
     assert [c.command for c in commands] == [line for line in lines if "hidden" not in line]
     assert [c.output for c in commands if "echo" in c.command] == ["outer\n", "inner\n", "replaced\n"]

@@ -5,7 +5,8 @@ _ECHO_SECONDS = 0.1
 _DISTINCTIVE_BYTES = 4
 _UNBROKEN_BYTES = 200
 """The kernel echoes this much of one write without letting a program's output in between."""
-_EDITING_KEYS = b"\x7f\x08\x15\x17\x12\x16"  # Erase, kill, word erase, reprint and literal next.
+_ERASING_KEYS = b"\x7f\x15\x17"  # Erase, kill and word erase.
+_UNFORESEEABLE_KEYS = b"\x08\x12\x16"  # Erase on some terminals, reprint and literal next.
 _SILENT_KEYS = b"\x04\x11\x13"  # End of file and flow control.
 _HARMLESS_KEYS = b"\r\n\x03\x1a\x1c" + _SILENT_KEYS
 _ECHOES = [bytes([key]) if key >= 32 or key == 9 else b"^" + bytes([key + 64]) for key in range(256)]
@@ -17,7 +18,7 @@ class EchoFilter:
 
     def __init__(self) -> None:
         self._expected = b""
-        self._unsure = self._is_unbroken = False
+        self._unsure = self._erasing = self._is_unbroken = False
         self._until = 0.0
         self._typed_on_line = False
         self._at_line_start = True
@@ -30,15 +31,14 @@ class EchoFilter:
         self._typed_on_line = not keys.endswith((b"\r", b"\n", b"\x03"))
         self._until = now + _ECHO_SECONDS
         self._is_unbroken = not self._expected and _DISTINCTIVE_BYTES <= len(keys) <= _UNBROKEN_BYTES
-        if keys.translate(None, _EDITING_KEYS) == keys:
-            self._expected += b"".join(map(_ECHOES.__getitem__, keys.translate(None, _SILENT_KEYS)))
-        else:
-            self._unsure = True
+        self._expected += b"".join(map(_ECHOES.__getitem__, keys.translate(None, _SILENT_KEYS + _ERASING_KEYS)))
+        self._erasing |= keys.translate(None, _ERASING_KEYS) != keys
+        self._unsure |= keys.translate(None, _UNFORESEEABLE_KEYS) != keys
 
     def expire(self, now: float) -> None:
         """Call this only when no output is waiting, which might still hold the echo."""
         if now > self._until:
-            self._expected, self._unsure = b"", False
+            self._expected, self._unsure, self._erasing = b"", False, False
 
     def new_command(self) -> None:
         """What was typed at the prompt has been echoed by now, as far as it could not be followed."""
@@ -52,6 +52,8 @@ class EchoFilter:
 
     def remove(self, output: bytes) -> tuple[bytes, int]:
         """What is left of the output, and how many of its bytes were dropped on suspicion."""
+        if self._erasing:
+            output = output.replace(b"\b \b", b"")
         kept, dropped = self._without_echo(output) if self.is_waiting else (output, 0)
         if kept:
             self._at_line_start = kept.endswith(b"\n")
@@ -60,10 +62,6 @@ class EchoFilter:
     def _without_echo(self, output: bytes) -> tuple[bytes, int]:
         expected = self._expected
         if self._unsure:
-            output = output.replace(b"\b \b", b"")
-            if expected.startswith(output):
-                self._expected = expected[len(output) :]
-                return b"", 0
             return b"", len(output)
         if expected.startswith(output):
             before, echo, after = b"", output, b""
