@@ -10,6 +10,7 @@ from typing import NamedTuple
 from recorder import clock
 from recorder.agents.activity import HookCall
 from recorder.agents.briefing import Briefing, context_briefing, fix_briefing
+from recorder.agents.hook import ANSWER_SECONDS
 from recorder.agents.loose_json import Loose
 from recorder.agents.providers import PROVIDERS, Provider, hook_call
 from recorder.agents.recording import Destination
@@ -54,7 +55,7 @@ class LiveAgents:
         """``later`` runs a job in this thread once the answer is sent, and again while it finds the database locked."""
         self._paths = paths
         self._edits = edits
-        self._later = later or (lambda _: self._save_if_unlocked())
+        self._later = later
         self._unsaved: deque[Callable[[], None]] = deque(maxlen=_MOST_UNSAVED)
         self._opened: _Opened | None = None
         self._watches: dict[str, Watch] = {}
@@ -66,12 +67,18 @@ class LiveAgents:
     def handle(self, payload: Mapping[str, object]) -> dict[str, str]:
         """Takes what ``recorder.agents.hook`` sends. The answer has the key ``context`` or none. Never raises."""
         self._save_if_unlocked()
+        request = Loose(payload)
         try:
-            answer = self._handle(Loose(payload))
+            answer = self._handle(request)
         except Exception as error:
             self._give_up(error)
             return {"error": type(error).__name__}
-        self._later(self._save_all)
+        # Once the hook has gone, a reader's flush may be next in the queue, and must find the event stored.
+        is_awaited = request.flag("waits") and clock.now() - (request.count("at") or 0) < ANSWER_SECONDS * clock.SECOND
+        if not (is_awaited and self._later):
+            self._save_if_unlocked()
+        if self._unsaved and self._later:
+            self._later(self._save_all)
         return answer
 
     def reload(self) -> None:

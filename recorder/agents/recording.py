@@ -169,8 +169,9 @@ class Recording:
         origin, tool_id = used.origin, record_id(self.provider, self.session, used.call)
         if not self._is_new(to, tool_id, origin):
             return
-        for change in () if used.failed else used.writes:
-            self._edits.add(absolute_path(change.path, origin.cwd), change.diff, origin.at)
+        for path, diff in () if used.failed else used.writes:
+            may_quote = self.screen.follows_private(to.rules.paths, origin.at)
+            self._edits.add(absolute_path(path, origin.cwd), None if may_quote else diff, origin.at)
         files = self._files(to, origin, "read", used.reads)
         files += self._files(to, origin, "write", (change.path for change in used.writes))
         subject = one_line(to.rules.gate.text(used.subject).value, LONGEST_SUBJECT)
@@ -179,9 +180,8 @@ class Recording:
     def _add_compaction(self, to: Destination, compacted: Compacted, live: bool) -> None:
         origin, summary = compacted.origin, _cut(to.rules.gate.text(compacted.summary).value, LONGEST_MESSAGE)
         # Hooks and transcripts wrap and space a summary differently, so its first words stand for it.
-        event_id = record_id(
-            self.provider, self.session, "compaction", compacted.turn, summary.split()[:40] or origin.at
-        )
+        opening = summary.split()[:400]
+        event_id = record_id(self.provider, self.session, "compaction", compacted.turn, opening or origin.at)
         if not self._is_new(to, event_id, origin):
             return
         self._add_events(to, event_id, origin, live, [("compaction", "")])
@@ -231,15 +231,13 @@ def message_id(provider: str, said: Said, masked_text: str) -> str:
 def _keep_as_handoff(to: Destination, cleared: Cleared[Memory]) -> None:
     """Each summary takes in the one before, so a session has one handoff."""
     new = cleared.value
+
+    def renewed(old: Memory) -> Cleared[Memory]:
+        return to.rules.gate.memory(old._replace(text=new.text, created_at=new.created_at, updated_at=new.updated_at))
+
     stored = memories.save_memory(to.store, cleared)
     if stored.text != new.text and stored.updated_at <= new.updated_at:
-        memories.update_memory(
-            to.store,
-            new.id,
-            lambda old: to.rules.gate.memory(
-                old._replace(text=new.text, created_at=new.created_at, updated_at=new.updated_at)
-            ),
-        )
+        memories.update_memory(to.store, new.id, renewed)
 
 
 def _cut(masked: str, limit: int) -> str:

@@ -46,6 +46,11 @@ class Screen:
     def was_private_between(self, start: int, end: int) -> bool:
         return any(start <= moment <= end for moment in self._private)
 
+    def follows_private(self, paths: Paths, at: int) -> bool:
+        """Whether something was excluded or paused earlier in that turn."""
+        asked_at = max((moment for moment in self._prompts if moment <= at), default=0)
+        return self.was_private_between(asked_at, at) or read_pauses(paths).overlap(asked_at or at, at)
+
     def _was_paused(self, paths: Paths, activity: Activity, live: bool) -> bool:
         session, start = activity.origin[:2]
         end = start + (activity.duration_ms or 0) if isinstance(activity, Ran) else start
@@ -62,10 +67,7 @@ class Screen:
         session, at = activity.origin[:2]
         if isinstance(activity, Compacted):
             return self.was_private_between(0, at) or session in read_pauses(paths).agents
-        if isinstance(activity, Said) and activity.kind == "reply":
-            asked_at = max((moment for moment in self._prompts if moment <= at), default=0)
-            return self.was_private_between(asked_at, at) or read_pauses(paths).overlap(asked_at or at, at)
-        return False
+        return isinstance(activity, Said) and activity.kind == "reply" and self.follows_private(paths, at)
 
 
 def absolute_path(path: str, cwd: str | None) -> str:

@@ -211,3 +211,10 @@ def test_a_summary_of_work_done_while_off_is_not_kept(claude, hark, paths):
     set_recording(paths, True)
     claude("PostCompact", compact_summary="The user said: Unheard.", transcript_path=str(file))
     assert len(hark.json("agent", "list")) == 1 and b"Unheard" not in stored_bytes(paths.data)
+
+
+def test_an_edit_after_an_excluded_command_gets_no_diff(claude, hark, shop):
+    claude.bash("gpg -d settings.gpg", "decrypted")
+    edit(claude, shop / "cart.py", "decrypted")
+    claude.bash("true")
+    assert hark.json("history")[0]["edits"] == [{"path": "cart.py", "diff": None}]
