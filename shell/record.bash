@@ -104,7 +104,7 @@ __hark_describe() {
   local __text=$1 __name __names
   while [[ -n $__text ]]; do
     # Splitting takes linear time; replacing the punctuation would not.
-    # shellcheck disable=SC2206
+    # shellcheck disable=SC2206,SC2141
     IFS=$' \t\n;&|()<>`"\'\\${}=' __names=($__text)
     IFS=$' \t\n' __text=''
     for __name in "${__names[@]}"; do

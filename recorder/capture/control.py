@@ -82,7 +82,7 @@ def start_recorder(paths: Paths) -> None:
     import subprocess
     from contextlib import suppress
 
-    words = [sys.executable, "-E", "-P", "-m", "recorder.daemon", paths.data, paths.config]
+    words = [sys.executable, "-E", "-P", "-m", "recorder.daemon", str(paths.data), str(paths.config)]
     with suppress(OSError):
         own_directory(paths.data)
         subprocess.run(words, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

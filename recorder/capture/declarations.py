@@ -2,7 +2,7 @@
 
 import os
 import re
-from codecs import escape_decode  # type: ignore[attr-defined]
+from codecs import escape_decode
 
 from recorder.capture.events import Event
 

@@ -32,7 +32,7 @@ def describe(pid: int) -> Process | None:
         with open(f"/proc/{pid}/stat", "rb") as file:
             head, _, tail = os.fsdecode(file.read()).rpartition(") ")
         fields = tail.split()
-        return Process(pid, head.partition("(")[2], fields[0], *map(int, (*fields[1:4], fields[19])))  # type: ignore[call-arg]
+        return Process(pid, head.partition("(")[2], fields[0], *map(int, (*fields[1:4], fields[19])))
     except (OSError, IndexError):
         return None
 

@@ -7,7 +7,7 @@ import click
 from recorder import clock
 from recorder.capture import control, modes
 from recorder.capture.runtime import run_directory
-from recorder.cli.screen import Styled, json_option, print_json, say, table
+from recorder.cli.screen import Cell, Styled, json_option, print_json, say, table
 from recorder.errors import HarkError
 from recorder.paths import Paths, current_paths
 from recorder.settings import load_settings
@@ -114,15 +114,15 @@ def status_command(as_json: bool) -> None:
         return
     reach = {"off": "everywhere; `hark on` starts recording", "incognito": "in this terminal"}.get(mode, "")
     reach += f" until {_time_text(until)}" if until else ""
-    table(
-        [
-            ["Mode", Styled(f"{mode} {reach}".strip(), _MODE_STYLES[mode])],
-            ["Capture", _capture_text(terminal, setting)],
-            ["Project", project],
-            ["Recorder", f"running, pid {pid}" if pid else "not running; it starts when needed"],
-            *([["Trouble", Styled(f"{trouble}; run `hark doctor`", "red")]] if trouble else []),
-        ]
-    )
+    rows: list[list[Cell]] = [
+        ["Mode", Styled(f"{mode} {reach}".strip(), _MODE_STYLES[mode])],
+        ["Capture", _capture_text(terminal, setting)],
+        ["Project", project],
+        ["Recorder", f"running, pid {pid}" if pid else "not running; it starts when needed"],
+    ]
+    if trouble:
+        rows.append(["Trouble", Styled(f"{trouble}; run `hark doctor`", "red")])
+    table(rows)
 
 
 @click.command("stop")
