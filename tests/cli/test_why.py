@@ -143,6 +143,7 @@ def test_an_edit_outside_the_shell_is_shown_and_hinted_at(hark, home, shell):
     try:
         terminal = terminals(shell)
         terminal.run("cd shop")
+        terminals.commands()
         assert "solved before" not in terminal.run("python -B check.py")
         terminals.commands()
         (shop / "cart.py").write_text(broken.replace("int", "round"))

@@ -152,3 +152,9 @@ def test_a_remedy_is_a_failed_attempt_though_the_run_that_shows_the_error_exits_
     story.run("./run.sh")
     assert story.outcomes() == [("solved", "pip install pyyaml")]
     assert story.conclusions[0].failed_attempts == ("pip install -r requirements.txt",)
+
+
+def test_source_saved_as_the_passing_run_began_is_an_edit_but_its_reports_are_not(story):
+    story.run("pytest", 1, failing_test())
+    story.run("pytest", 0, PASSED, changes=(edit(), edit("coverage.xml")))
+    assert story.outcomes() == [("solved", "cart.py")]

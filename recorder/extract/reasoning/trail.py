@@ -7,6 +7,7 @@ from typing import NamedTuple
 from recorder import clock
 from recorder.extract.reasoning.diffs import compose
 from recorder.extract.reasoning.step import Step
+from recorder.extract.vocabulary import language_of
 from recorder.records import FileChange
 
 _LONGER_THAN_ANY_EDIT = 10 * clock.MINUTE
@@ -111,7 +112,10 @@ class Trail:
             yield from ((change, None, recent) for change in step.command.edits)
             if not step.command.changes or step.does("stash", "unstash", "switch"):
                 continue
-            if step is self.last:  # In `sed -i … && make`, the line that passes is also the one that edits.
+            if step is self.last and step.only_does("test", "check", "run"):
+                # Such a run writes no source, so that was saved by hand just as it began.
+                yield from ((change, None, True) for change in step.command.changes if language_of(change.path))
+            elif step is self.last:  # In `sed -i … && make`, the line that passes is also the one that edits.
                 written = step.does("write", "editor") and len(step.intent.effects) > 1
                 yield from ((change, step, True) for change in step.command.changes if written)
             elif _merely_ran_meanwhile(step):
