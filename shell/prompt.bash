@@ -20,11 +20,12 @@ __hark_last='! { __hark_prompt "$_"; } &>/dev/null <"${__hark_if_due[__hark_newe
 __hark_before='${__hark_none[__hark_told = $({ __hark_start "$?" \#; } 3>&1 &>/dev/null) + 0]-}'
 __hark_before+='${__hark_none[__hark_running = __hark_number = \#, ++__hark_due]-}'
 
-# What must be as it was at the last prompt for the short way, which is there for the reason given at __hark_start.
+# The short way is there for the reason given at __hark_start. __hark_steady is what must be as at the last prompt.
 __hark_prompt() {
   __hark_statuses=("$?" "${PIPESTATUS[@]}") __hark_word=$1 __hark_ended=${EPOCHREALTIME-0}
   # shellcheck disable=SC2059
-  if [[ $__hark_steady == "${__hark_statuses[*]}$((__hark_told & 3))${PWD-}${!-}$-${PS0-}${PROMPT_COMMAND[*]-}" &&
+  if [[ $- != *u* &&
+    $__hark_steady == "${__hark_statuses[*]}$((__hark_told & 3))${PWD-}${!:-}$-${PS0-}${PROMPT_COMMAND[*]-}" &&
     $__hark_told != 0 && $BASHOPTS == *promptvars* && -s $__hark_data/mode && ! -e $__hark_flag &&
     /dev/fd/$__hark_fd -ef $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
     ! builtin read -r -t 0 -u "$__hark_reply_fd"; then
@@ -33,8 +34,8 @@ __hark_prompt() {
     [[ $__hark_lifted${HISTCONTROL-}${HISTIGNORE-} != *[d\&b]* ]] || __hark_settle_history
     __hark_running=0 __hark_due=0 __hark_told=0
   else
-    __hark_flags=${-//[^ak]/}
-    builtin set +a +k
+    __hark_flags=${-//[^aku]/}
+    builtin set +a +k +u # Under -u, bash 4.4 fails on any form of $!.
     __hark_end || builtin true
     [[ -z $__hark_flags ]] || builtin set "-$__hark_flags"
   fi
@@ -56,9 +57,9 @@ __hark_end() {
   __hark_release_trap
   __hark_due=0 __hark_told=0 __hark_steady='' __hark_late_number=${__count@P}
   # The short way sends only the exported variables, so the recorder must have the others as they now stand.
-  if [[ $__hark_mode$__hark_has_arrays$__hark_is_late${__jobs@P}$__hark_flags == recording100 && $- != *[eu]* &&
+  if [[ $__hark_mode$__hark_has_arrays$__hark_is_late${__jobs@P}$__hark_flags == recording100 && $- != *e* &&
     ${#__hark_statuses[@]} == 2 && -o history ]] && __hark_refresh_variables && [[ $__hark_informed == this:* ]]; then
-    __hark_steady="0 00${PWD-}${!-}$-${PS0-}${PROMPT_COMMAND[*]}"
+    __hark_steady="0 00${PWD-}${!:-}$-${PS0-}${PROMPT_COMMAND[*]}"
   fi
 }
 
@@ -161,6 +162,7 @@ __hark_load() {
   # PROMPT_COMMAND's first element is left until the first prompt, since later lines may test or replace it.
   __hark_install_last
   __hark_install_before
+  ((__hark_has_arrays || __hark_running)) || __hark_finish 0
   # SIGURG is one that nothing else uses, and that is ignored where there is no trap.
   builtin trap '{ __hark_install || builtin true; } &>/dev/null' URG
   __hark_has_trap=1

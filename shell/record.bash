@@ -9,7 +9,11 @@ __hark_read() {
 
 __hark_clock() {
   __hark_now=${EPOCHREALTIME-}
-  [[ -n $__hark_now ]] || builtin printf -v __hark_now '%(%s)T' -1
+  [[ -z $__hark_now ]] || return 0
+  # Before 5.0, bash has whole seconds only. The uptime in hundredths says where in the second it is.
+  local __uptime=''
+  [[ ! -r /proc/uptime ]] || IFS='' builtin read -r -d ' ' __uptime </proc/uptime
+  builtin printf -v __hark_now '%(%s)T.@%s' -1 "${__uptime/./}"
 }
 
 __hark_token() {
@@ -94,8 +98,11 @@ __hark_restart() {
     if [[ $0 != -* ]] && builtin shopt -q login_shell; then __words+=(-l); fi
   fi
   [[ -x $__program ]] || return
-  command exec /bin/sh "$__hark_scripts/relay.sh" "$__hark_python" "$__hark_packages" "$__hark_run" "$__hark_id" \
-    "$__program" "${__words[@]}" 7< <(((${#__environment[@]} == 0)) || builtin printf '%s\0' "${__environment[@]}") 2>&1
+  builtin set -- "$__hark_python" "$__hark_packages" "$__hark_run" "$__hark_id" "$__program" "${__words[@]}"
+  # Before 5.1, POSIX mode cannot even parse a process substitution.
+  builtin set +o posix
+  # shellcheck disable=SC2016
+  builtin eval 'command exec /bin/sh "$__hark_scripts/relay.sh" "$@" 2>&1 7< <(builtin printf "%s\0" "${__environment[@]}")'
 }
 
 # Adds to __fields the aliases and functions that the line refers to, and what those refer to in turn.
@@ -144,7 +151,7 @@ __hark_list_jobs() {
   local __count='\j'
   __hark_text=''
   [[ ${__count@P} == 0 ]] || __hark_collect builtin jobs -p
-  __fields+=("newest_job=${!-}" "jobs=$__hark_text")
+  __fields+=("newest_job=${!:-}" "jobs=$__hark_text")
 }
 
 # In PS0's subshell, with the last status and the command's number. On descriptor 3 it tells the shell four times
@@ -197,6 +204,7 @@ __hark_start_fully() {
     __fields=() __hark_ended=$__hark_now
   fi
   __hark_ask_for_repair
+  __hark_noticed=1 # Any other notice is for the prompt, where it is remembered.
   __hark_read_mode
   if [[ $__hark_mode == off ]]; then
     builtin echo 3 >&3

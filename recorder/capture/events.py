@@ -2,6 +2,8 @@
 
 import os
 import re
+import sys
+import time
 from typing import NamedTuple
 
 from recorder.capture.wire import VERSION
@@ -12,7 +14,7 @@ MOST_EVENT_BYTES = 4 << 20
 _HEADER = re.compile(rb"hark([0-9]{1,4}) ([a-z]{1,16})")
 _TERMINATOR = b"."
 _NUMBER = re.compile(r"[0-9]{1,15}")
-_SECONDS = re.compile(r"([0-9]{1,11})(?:[.,]([0-9]+))?")  # bash writes the locale's decimal mark.
+_SECONDS = re.compile(r"([0-9]{1,11})(?:[.,]([0-9]+)|\.@([0-9]{0,15}))?")  # bash writes the locale's decimal mark.
 
 
 class Event(NamedTuple):
@@ -30,13 +32,15 @@ class Event(NamedTuple):
         return {pid for pid in numbers if 1 < pid < 2**31}
 
     def moment(self, received_at: int) -> int:
-        """When it happened. bash before 5.0 tells whole seconds only, so a prompt arrival is the better clock."""
+        """When it happened. bash before 5.0 tells whole seconds; the uptime, or else the arrival, places it within one."""
         stamp = _SECONDS.fullmatch(self.fields.get("at", ""))
         if stamp is None:
             return received_at
         whole = int(stamp[1]) * 1000
         if stamp[2]:
             return whole + int(stamp[2][:3].ljust(3, "0"))
+        if stamp[3] and sys.platform == "linux":
+            received_at -= int(time.clock_gettime(time.CLOCK_BOOTTIME) * 1000) - int(stamp[3]) * 10
         return min(max(received_at, whole), whole + 999)
 
 

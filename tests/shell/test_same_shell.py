@@ -2,10 +2,13 @@
 
 import os
 import re
+import subprocess
 from pathlib import Path
 from shutil import which
 
 import pytest
+
+from tests.support.terminal import program
 
 LINES = [
     "echo first",
@@ -50,6 +53,12 @@ BASH = {
     "a timer in a DEBUG trap": "trap 'n=${n:-$BASH_COMMAND}' DEBUG\n"
     "s() { echo ${n:0:4} | grep ech; n=; }; PROMPT_COMMAND=s",
     "options": "shopt -s extglob nullglob failglob nocasematch nocaseglob lithist lastpipe; set -k -o pipefail",
+    "a preexec library in the manner of bash-preexec": """
+        before() { [ -t 1 ] && [ -n "$armed" ] || return 0; armed=; [ "$BASH_COMMAND" = after ] || echo "<$BASH_COMMAND>" >&2; }
+        after() { echo "[$? ${PIPESTATUS[*]}]"; }
+        arm() { armed=1; }
+        begin() { trap before DEBUG; PROMPT_COMMAND=$'after\\narm'; after; arm; }
+        PROMPT_COMMAND=begin""",
     "posix mode": "set -o posix",
     "history with times": "HISTTIMEFORMAT='%F %T ' HISTSIZE=3",
     "shared history": "HISTCONTROL=ignoreboth; PROMPT_COMMAND='history -a; history -c; history -r'",
@@ -69,6 +78,11 @@ SETUPS = [
     for shell, own in (("bash", BASH), ("zsh", ZSH))
     for name, setup in (EITHER | own).items()
 ]
+
+
+def has_prompt_arrays():
+    """Before 5.1 the hook relies on PS0 alone until the first command; docs/recording.md says what follows."""
+    return subprocess.run([program("bash"), "-c", "((BASH_VERSINFO * 100 + BASH_VERSINFO[1] > 500))"]).returncode == 0
 
 
 def transcript(terminals, shell, lines, *start_up, **options):
@@ -95,6 +109,8 @@ def assert_same_and_recorded(terminals, shell, lines, *start_ups):
 
 @pytest.mark.parametrize(("shell", "setup"), SETUPS)
 def test_a_setup_before_or_after_the_hook_changes_nothing(terminals, shell, setup):
+    if "PS0" in setup and not has_prompt_arrays():
+        setup = setup.replace("PS0=", "PS0+=")
     recorded = assert_same_and_recorded(terminals, shell, LINES + FAILING, (setup, ""), ("", setup))
     assert {c.exit for c in recorded if c.command == "(exit 3)"} == {3}
     assert {c.output.removeprefix("<go>") for c in recorded if c.command == "(echo alone)"} == {"alone\n"}
@@ -176,8 +192,8 @@ def test_another_shells_line_is_not_taken_for_a_hidden_one(terminals, home):
 
 
 def test_without_promptvars_commands_are_recorded_after_they_ran(terminals):
-    recorded = assert_same_and_recorded(terminals, "bash", ["echo a", "", "false"], ("", "shopt -u promptvars"))
-    assert [command.exit for command in recorded] == [0, 1]
+    recorded = assert_same_and_recorded(terminals, "bash", ["shopt -u promptvars", "echo a", "", "false"], ("", ""))
+    assert [command.exit for command in recorded] == [0, 0, 1]
 
 
 def test_odd_directories_are_recorded(terminals, shell, home):
