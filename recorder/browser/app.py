@@ -12,10 +12,11 @@ from textual.command import CommandPalette
 from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.theme import Theme
-from textual.widgets import ContentSwitcher, Footer, HelpPanel, Tab, Tabs
+from textual.widgets import ContentSwitcher, Footer, Tab, Tabs
 
 from recorder.browser.access import AccessView
 from recorder.browser.history import HistoryView
+from recorder.browser.keys import KeysScreen, distinct
 from recorder.browser.link import Link
 from recorder.browser.memory import MemoryView
 from recorder.browser.palette import ProjectCommands
@@ -41,11 +42,11 @@ class Browser(App[None]):
         *(Binding(str(n), f"show_tab('{tab}')", tab.title(), show=False) for n, tab in enumerate(TABS, 1)),
         Binding("left,h", "step_tab(-1)", "Previous tab", show=False),
         Binding("right,l", "step_tab(1)", "Next tab", show=False),
-        Binding("s", "choose_project", "Project", tooltip="Choose the project to show"),
         Binding("t", "toggle_dark", "Light or dark", show=False),
         Binding("question_mark", "keys", "Keys"),
         Binding("q,ctrl+c", "quit", "Quit"),
-        Binding("ctrl+p", "command_palette", "Menu", show=False, priority=True, tooltip="Open the command palette"),
+        Binding("s", "choose_project", "Project"),
+        Binding("ctrl+p", "command_palette", "Menu", priority=True),
         Binding("ctrl+z", "suspend_process", "Suspend", show=False),
     ]
 
@@ -70,7 +71,7 @@ class Browser(App[None]):
     def compose(self) -> ComposeResult:
         yield Horizontal(self._tabs, self._status_line, id="top")
         yield self._switcher
-        yield Footer(compact=True)
+        yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         self.run_worker(self.link.watch())
@@ -81,21 +82,20 @@ class Browser(App[None]):
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         """Every key of the tab. Textual's screenshot is left out: it would put recorded text outside the store."""
         yield from (command for command in super().get_system_commands(screen) if command.title in ("Theme", "Quit"))
-        yield SystemCommand("Keys", "Show or hide the list of keys (?)", self.action_keys)
         yield SystemCommand("Light or dark", "Switch between them (t)", self.action_toggle_dark)
         if screen is not self.screen_stack[0]:
             return
+        yield SystemCommand("Keys", "List the keys (?)", self.action_keys)
         for number, tab in enumerate(TABS, 1):
             yield SystemCommand(f"Go to {tab.title()}", f"Open that tab ({number})", partial(self.action_show_tab, tab))
         view = self.views[self._tab]
-        by_first_key = {each.action: each for each in reversed(list(Binding.make_bindings(view.BINDINGS)))}
-        for binding in by_first_key.values():
+        for binding in distinct(view.BINDINGS):
             if view.check_action(binding.action, ()):
                 about = f"{binding.tooltip} ({self.get_key_display(binding)})"
                 yield SystemCommand(binding.description, about, partial(view.run_action, binding.action))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return len(self.screen_stack) == 1 if action in ("show_tab", "step_tab", "choose_project") else True
+        return len(self.screen_stack) == 1 if action in ("show_tab", "step_tab", "choose_project", "keys") else True
 
     def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
         if event.tab.id == self._tabs.active:
@@ -124,10 +124,7 @@ class Browser(App[None]):
         self.theme = (_LIGHT if self.current_theme.dark else _DARK).name
 
     def action_keys(self) -> None:
-        if self.screen.query(HelpPanel):
-            self.action_hide_help_panel()
-        else:
-            self.action_show_help_panel()
+        self.push_screen(KeysScreen(distinct(self.views[self._tab].BINDINGS)))
 
     def _show_project(self, project: str | None) -> None:
         self._status_line.show_project(project)

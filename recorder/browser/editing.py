@@ -53,6 +53,7 @@ class EditScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save", "Save", priority=True),
         Binding("escape", "cancel", "Cancel", priority=True),
+        Binding("ctrl+c", "cancel", show=False),  # Elsewhere it quits, which would lose the edit.
     ]
 
     def __init__(self, link: Link, memory_id: str) -> None:
@@ -91,6 +92,7 @@ class EditScreen(Screen[None]):
 
     def _show(self, memory: Memory | None) -> None:
         if memory is None:
+            self._original = None
             self._editor.load_text("")
             self._close()
             self._link.tell("That memory has been erased.")

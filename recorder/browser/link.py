@@ -26,7 +26,7 @@ Query = Callable[[Store], T]
 POLL_SECONDS = 0.5
 WRITE_WAIT_SECONDS = 3.0
 _REST_PER_SECOND_OF_WORK = 10
-_LONGEST_REST_SECONDS = 5
+LONGEST_REST_SECONDS = 5
 
 
 class Link:
@@ -77,7 +77,7 @@ class Link:
         changes, seen = ChangeWatch(self.paths), None
         while True:
             try:
-                stamp = await in_thread(lambda: (changes.stamp(), current_mode(self.paths), _today()))
+                stamp = await in_thread(lambda: (changes.stamp(), current_mode(self.paths), _minute()))
             except HarkError as error:
                 self.report(error)
                 stamp = None
@@ -153,7 +153,7 @@ class Feed(Generic[T]):
                 self._is_outdated = False
                 version, started = self._link.version, time.monotonic()
                 answer = await self._link.read(self._ask())
-                rest = min(_REST_PER_SECOND_OF_WORK * (time.monotonic() - started), _LONGEST_REST_SECONDS)
+                rest = min(_REST_PER_SECOND_OF_WORK * (time.monotonic() - started), LONGEST_REST_SECONDS)
                 self._rests_until = time.monotonic() + rest
                 if not self._is_outdated and self.widget.is_attached:
                     self._version, self.failed = version, False
@@ -192,5 +192,6 @@ def _explained(error: Exception) -> Exception:
     return error
 
 
-def _today() -> str:
-    return clock.local_text(clock.now(), "%Y-%m-%d")
+def _minute() -> int:
+    """Ages such as "2m ago" change without the store."""
+    return clock.now() // clock.MINUTE

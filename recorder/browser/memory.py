@@ -67,7 +67,7 @@ class MemoryView(View):
         if event.rows is self.memories:
             self.memories.hold()  # A new memory must not slip under a key that is about to change another.
             self._details.turn_to(self._current_id)
-            self.refresh_bindings()
+            self.update_footer()
         elif (chosen := self.projects.current) and chosen.id != self.project and not self.projects.is_seeking:
             self.post_message(ProjectChosen(chosen.id))
 
@@ -160,7 +160,7 @@ class MemoryView(View):
     async def _change(self, change: Callable[[Saver], Memory], done: str = "") -> None:
         if changed := await self.link.write(lambda _, saver: change(saver)):
             self._just_deleted = changed.id if changed.state == "deleted" else None
-            self.refresh_bindings()
+            self.update_footer()
             if done:
                 self.app.clear_notifications()
                 self.link.tell(done)

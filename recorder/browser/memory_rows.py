@@ -97,7 +97,7 @@ def memory_line(store: Store, memory: Memory, with_project: bool) -> Content:
         (f"({memory.state}) " if memory.state != "active" else "", "italic"),
         (f"{store.projects.get(memory.project).name} " if with_project else "", NAME),
         (f"#{memory.topic} " if memory.topic else "", WARNING),
-        f"{found.problem}: {found.root_cause}" if found else memory.text.strip(),
+        " ".join((f"{found.problem}: {found.root_cause}" if found else memory.text)[:1000].split()),
     )
     return text if memory.state == "active" else text.stylize(FAINT)
 

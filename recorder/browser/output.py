@@ -82,13 +82,13 @@ class OutputScreen(Screen[None]):
         super().__init__()
         self.pager = Pager()
         self._link, self._entry_id = link, entry_id
-        self._heading = Static(markup=False, id="heading")
+        self._heading = Static("Reading…", markup=False, id="heading")
         self._search = SearchBox("Find in this output", self._start_finding)
         self._found = -1
         self._feed: Feed[Printout | None] = Feed(link, self.pager, self._ask, self._show, self._blank)
 
     def compose(self) -> ComposeResult:
-        yield from (self._heading, self.pager, self._search, Footer(compact=True))
+        yield from (self._heading, self.pager, self._search, Footer(compact=True, show_command_palette=False))
 
     def on_mount(self) -> None:
         self._feed.start()

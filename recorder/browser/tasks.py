@@ -14,10 +14,9 @@ from recorder.browser.paging import FIRST, Anchor, Page, page_of
 from recorder.browser.row_list import RowList
 from recorder.browser.text import AGENT, FAINT, GOOD, NAME, block, column, line, when
 from recorder.browser.view import Details, View
-from recorder.capture.modes import current_terminal, update_terminal
 from recorder.cli.saving import author, target_project
+from recorder.cli.task_terminal import continue_here, finish_here
 from recorder.errors import HarkError
-from recorder.recall.scope import current_session
 from recorder.recall.task_progress import progress_text, task_progress
 from recorder.records import GLOBAL, Task, short_id
 from recorder.store.database import Store
@@ -30,7 +29,9 @@ class TasksView(View):
         Binding("enter", "read", "Read", show=False, tooltip="Give the details the whole screen, or go back"),
         Binding("n", "new", "New", priority=True, tooltip="Create a task"),
         Binding("a", "assign", "Assign", priority=True, tooltip="Give this task to a person or an agent"),
-        Binding("c", "continue", "Continue", tooltip="Take this task, and attach this terminal to it"),
+        Binding(
+            "c", "continue", "Continue", tooltip="Attach this terminal to the task, and open it again if it was done"
+        ),
         Binding("d", "done", "Done", tooltip="Mark this task as done"),
     ]
 
@@ -50,7 +51,7 @@ class TasksView(View):
     def on_row_list_moved(self) -> None:
         self.tasks.hold()
         self._details.turn_to(self.tasks.current and self.tasks.current.id)
-        self.refresh_bindings()
+        self.update_footer()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return None if action in ("assign", "continue", "done") and self.tasks.current is None else True
@@ -73,13 +74,18 @@ class TasksView(View):
 
     @work
     async def action_continue(self) -> None:
-        if (task := self.tasks.current) and await self.link.write(partial(_take, task_id=task.id)):
-            self.link.tell(f"It is yours. To work on it in another terminal: hark task continue {short_id(task.id)}")
+        if (task := self.tasks.current) is None:
+            return
+        who = author(None)
+        if joined := await self.link.write(lambda store, saver: continue_here(store.paths, saver, task.id, who)):
+            _, session = joined
+            here = "This terminal has joined it." if session else "This terminal is not recording."
+            self.link.tell(f"{here} In another, run: hark task continue {short_id(task.id)}")
 
     @work
     async def action_done(self) -> None:
         if task := self.tasks.current:
-            await self.link.write(partial(_finish, task_id=task.id))
+            await self.link.write(lambda store, saver: finish_here(store.paths, saver, task.id))
 
 
 def _page(store: Store, at: Anchor, project: str | None) -> Page[Task]:
@@ -110,18 +116,3 @@ def _create(store: Store, saver: Saver, title: str, project: str | None) -> Task
         raise HarkError("a task belongs to one project; press s to choose it")
     listed = store.projects.find(project) if project else None
     return saver.new_task(listed or target_project(store, saver, None), title)
-
-
-def _take(store: Store, saver: Saver, task_id: str) -> Task:
-    session, terminal = current_session(store.paths), current_terminal(store.paths)
-    task = saver.continue_task(task_id, session, author(None))
-    if terminal and terminal.session == session:
-        update_terminal(store.paths, task=task.id)
-    return task
-
-
-def _finish(store: Store, saver: Saver, task_id: str) -> Task:
-    task = saver.finish_task(task_id)
-    if (terminal := current_terminal(store.paths)) and terminal.task == task.id:
-        update_terminal(store.paths, task=None)
-    return task

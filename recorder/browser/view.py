@@ -39,6 +39,7 @@ class View(Container):
         self.link = link
         self.project = project
         """The id of the project that is shown; None for all."""
+        self._available: list[bool | None] = []
 
     def focus_main(self) -> None:
         self.remove_class("reading")
@@ -46,6 +47,13 @@ class View(Container):
 
     def show_project(self, project: str | None) -> None:
         self.project = project
+
+    def update_footer(self) -> None:
+        """Only if a key has become usable or unusable, since building it takes longer than moving the cursor."""
+        available = [self.check_action(binding.action, ()) for binding in Binding.make_bindings(self.BINDINGS)]
+        if available != self._available:
+            self._available = available
+            self.refresh_bindings()
 
     def on_descendant_focus(self) -> None:
         if not isinstance(self.screen.focused, Details):

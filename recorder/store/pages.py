@@ -30,13 +30,16 @@ class Rows(NamedTuple):
     id: str
     condition: str
     values: list[object]
+    index: str | None = None
+    """Named where SQLite would choose a worse one."""
 
 
 def timeline_rows(project: str | None, session: str | None, *, failed: bool) -> list[Rows]:
     """Commands, and then agents' events. A session is given whole, in whatever projects it worked."""
     chosen: dict[str, object] = {"session = ?": session} if session else {"project = ?": project}
+    index = "commands_failed" if failed and not session else None
     return [
-        Rows("commands", "started_at", "id", *where(chosen | {"exit <> 0": failed or None})),
+        Rows("commands", "started_at", "id", *where(chosen | {"exit <> 0": failed or None}), index),
         Rows("agent_events", "at", "id", *where(chosen | {"failed": failed or None})),
     ]
 
@@ -65,8 +68,9 @@ def walk(
         # Once one table has filled the page, the next need not be searched any further than that.
         bound = found[-1][0].at if len(found) == limit else None
         times, moments = where({f"{rows.time} {beyond[0]}= ?": start.at, f"{rows.time} {within} ?": bound})
+        source = f"{rows.table} INDEXED BY {rows.index}" if rows.index else rows.table
         query = (
-            f"SELECT {rows.time}, {rank}, rowid, {rows.id} FROM {rows.table} WHERE {rows.condition} AND {times} "
+            f"SELECT {rows.time}, {rank}, rowid, {rows.id} FROM {source} WHERE {rows.condition} AND {times} "
             f"AND ({rows.time} + 0, {rank}, rowid) {beyond} (?, ?, ?) "
             f"ORDER BY {rows.time} {order}, rowid {order} LIMIT ?"
         )
