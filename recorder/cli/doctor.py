@@ -2,16 +2,19 @@
 
 import signal
 import sys
+import textwrap
 
 import click
 
 from recorder import __version__
-from recorder.cli.screen import Styled, counted, json_option, print_json, say
+from recorder.cli.screen import Styled, columns, counted, json_option, print_json, say
+from recorder.daemon.doctor.finding import Finding
 from recorder.errors import HarkError
 from recorder.paths import current_paths
 from recorder.printable import one_line
 
 _STYLES = {"ok": "green", "warning": "yellow", "failure": "red"}
+_INDENT = " " * 22
 
 
 @click.command("doctor")
@@ -35,10 +38,7 @@ def doctor_command(as_json: bool) -> None:
         for check, finding in examine(current_paths()):
             findings.append({"check": check, **finding._asdict()})
             if not as_json:
-                say(Styled(f"{finding.status:9}", _STYLES[finding.status]), f"{check:13}", one_line(finding.detail))
-                if finding.remedy:
-                    say(" " * 22, Styled(one_line(finding.remedy), "bold"))
-                sys.stdout.flush()
+                _show(check, finding)
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
@@ -47,3 +47,13 @@ def doctor_command(as_json: bool) -> None:
         print_json({"healthy": not failed, "version": __version__, "findings": findings})
     if failed:
         raise HarkError(f"{counted(len(failed), 'check')} failed ({', '.join(failed)}); each names its remedy")
+
+
+def _show(check: str, finding: Finding) -> None:
+    """A remedy stays on one line, so that its command can be copied."""
+    room = max(30, columns() - len(_INDENT)) if sys.stdout.isatty() else sys.maxsize
+    lines = textwrap.wrap(one_line(finding.detail), room, break_long_words=False, break_on_hyphens=False)
+    say(Styled(f"{finding.status:9}", _STYLES[finding.status]), f"{check:13}", f"\n{_INDENT}".join(lines))
+    if finding.remedy:
+        say(_INDENT, Styled(one_line(finding.remedy), "bold"))
+    sys.stdout.flush()

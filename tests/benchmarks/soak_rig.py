@@ -2,6 +2,7 @@
 
 import compileall
 import os
+import random
 import shutil
 import signal
 import site
@@ -25,7 +26,7 @@ from recorder.store.history import CommandFilter, find_commands, read_output
 from tests.support.disk import eventually
 from tests.support.terminal import PROMPT, SHELLS, Terminal
 
-RESUME_SECONDS = 30
+RESUME_SECONDS = 20
 PROBE_AGAIN_SECONDS = 2
 
 
@@ -65,7 +66,9 @@ class Rig:
         asked = {}
         for shell, terminal in self.terminals.items():
             number = next(self.numbers)
-            line, answer = f"echo {shell} $mark {number}", f"{shell} same {number}"
+            # The hooks have a short path for plain lines, and a long one for those with variables.
+            word = random.Random(number).choice(["$mark", '"same"'])
+            line, answer = f"echo {shell} {word} {number}", f"{shell} same {number}"
             terminal.start(line, answer)
             terminal.until(PROMPT)
             asked[line] = answer

@@ -293,6 +293,7 @@ def test_little_or_no_space(findings, monkeypatch):
     assert_finds(findings("space"), "warning", "free some space")
     monkeypatch.setattr(data, "FULL_BELOW", 1 << 60)
     assert_finds(findings("space"), "failure", "free some space")
+    assert_finds(findings("trial"), "failure", "TMPDIR")
 
 
 @pytest.mark.parametrize("offset", [0, 8192])

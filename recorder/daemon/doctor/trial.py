@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import select
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -15,6 +16,7 @@ from pathlib import Path
 
 from recorder.capture import control, modes
 from recorder.capture.hook_text import hook_script
+from recorder.daemon.doctor import data
 from recorder.daemon.doctor.finding import Finding, failure, ok
 from recorder.daemon.doctor.running import usable_settings
 from recorder.daemon.doctor.shells import InstalledShell, installed_shells
@@ -32,13 +34,11 @@ _REINSTALL = "reinstall hark; if that does not help, report it with the output o
 
 def check_recording(paths: Paths) -> Iterator[Finding]:
     capture = usable_settings(paths).capture
-    try:
-        folder = tempfile.TemporaryDirectory(prefix="hark-doctor")
-    except OSError:
-        yield failure("no scratch directory can be made", "set TMPDIR to a writable folder with free space")
+    if not _has_scratch_space():
+        yield failure("there is no room for a scratch store", "set TMPDIR to a writable folder with free space")
         return
-    with folder:
-        home = Path(folder.name).resolve()
+    with tempfile.TemporaryDirectory(prefix="hark-doctor") as folder:
+        home = Path(folder).resolve()
         scratch = Paths(home / "data", home / "data")
         modes.set_recording(scratch, True)
         write_private(scratch.settings, f'capture = "{capture}"\n', durable=False)
@@ -48,6 +48,13 @@ def check_recording(paths: Paths) -> Iterator[Finding]:
         finally:
             control.stop_recorder(scratch)
     yield from findings
+
+
+def _has_scratch_space() -> bool:
+    try:
+        return shutil.disk_usage(tempfile.gettempdir()).free >= data.FULL_BELOW
+    except OSError:
+        return False
 
 
 def _try(shell: InstalledShell, scratch: Paths, capture: str) -> Finding:
