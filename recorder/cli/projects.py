@@ -2,12 +2,11 @@
 
 import click
 
-from recorder.capture.modes import current_terminal, update_terminal
+from recorder.capture.modes import current_terminal
 from recorder.cli.rendering import reading, show_memories
 from recorder.cli.saving import place_text, saving, target_project
 from recorder.cli.screen import Cell, Styled, confirm, counted, json_option, notice, print_json, say, table, yes_option
-from recorder.errors import HarkError
-from recorder.recall.projects import Overview, has_content, overview, overviews
+from recorder.recall.projects import Overview, overview, overviews
 from recorder.recall.scope import current_project, working_directory
 from recorder.records import PERSONAL, Project, short_id
 from recorder.store import linking
@@ -74,7 +73,7 @@ def list_projects(as_json: bool) -> None:
 @project_command.command("link")
 @click.argument("name")
 @click.option("--folder", is_flag=True, help="Link this folder for good, not only this terminal.")
-@click.option("--workspace", metavar="NAME", help="Save the project's new memories there. Implies --folder.")
+@click.option("--workspace", metavar="NAME", help="Bind this project to it for good: new memories go there.")
 @click.option("--move", is_flag=True, help="Take the current project's memories along, after showing them.")
 @yes_option
 def link(name: str, folder: bool, workspace: str | None, move: bool, yes: bool) -> None:
@@ -86,46 +85,35 @@ def link(name: str, folder: bool, workspace: str | None, move: bool, yes: bool) 
       hark project link platform --folder --move
       hark project link shop --workspace team
     """
-    folder = folder or workspace is not None
     with saving() as (store, saver):
-        if not folder and current_terminal(store.paths) is None:
-            raise HarkError("this terminal has not loaded hark's hook, so it cannot be linked; pass --folder")
-        old = target_project(store, saver, None)
-        cleared = saver.gate.text(" ".join(name.split()))
-        known = linking.existing_target(store, cleared.value, workspace, old)
-        if known and known.id != old.id and has_content(store, known):
-            confirm(f"{known.name} already has {_contents(overview(store, known))}. Join it?", yes)
-        moves = linking.possible_moves(store, old, known, workspace)
+        old, cleared = target_project(store, saver, None), saver.gate.text(" ".join(name.split()))
+        planned = linking.plan_link(store, old, cleared, workspace, working_directory(), folder=folder)
+        if planned.joins:
+            confirm(f"{_described(store, planned.joins)}. Join it?", yes)
+        moves = linking.possible_moves(store, old, planned)
         amount = counted(len(moves), "memory", "memories")
         if move and moves:
             show_memories(store, [memory for memory, _ in moves], with_project=False)
             shared = sum(memory.workspace != destination for memory, destination in moves)
-            confirm(
-                f"Move {amount} to {cleared.value}" + (f", {shared} of them to a new workspace?" if shared else "?"),
-                yes,
-            )
+            confirm(f"Move {amount} to {cleared.value}" + (f", {shared} of them to the team?" if shared else "?"), yes)
 
-        target = linking.named_target(store, cleared, workspace, known)
-        if folder:
-            linking.link_folder(store, working_directory(), target)
-            linking.unlink_terminal(store)
-        else:
-            update_terminal(store.paths, linked_project=target.id)
+        target = linking.apply_link(store, planned)
         place = place_text(store, target.id, target.workspace)
-        say(f"This {'folder' if folder else 'terminal'} now belongs to ", Styled(place, "cyan"))
+        say(planned.folder or "This terminal", " now belongs to ", Styled(place, "cyan"))
         if move and moves:
             for memory, destination in moves:
                 saver.move(memory, target.id, destination)
             say(f"Moved {amount}.")
-        elif moves:
-            again = "run this again" if target.id == old.id else "unlink, and link again"
-            say(f"Its {amount} from before stayed behind. To take that along, {again} with --move.")
+        elif moves and target.id == old.id:
+            say(f"Still personal: {amount} from before. Run this again with --move, or use `hark memory share ID`.")
+        elif moves and planned.folder:
+            say(f"Left in {old.name}: {amount} from before. To take that along, unlink, and link again with --move.")
 
 
 @project_command.command("unlink")
 @click.option("--folder", is_flag=True, help="Undo the folder's link, even if this terminal has one too.")
 def unlink(folder: bool) -> None:
-    """Undo this terminal's link, or else this folder's. What was recorded meanwhile stays where it is.
+    """Undo this terminal's link, or else this folder's or its workspace's. What was saved meanwhile stays put.
 
     \b
     Examples:
@@ -133,10 +121,14 @@ def unlink(folder: bool) -> None:
     """
     with saving() as (store, _):
         was = (None if folder else linking.unlink_terminal(store)) or linking.unlink_folder(store, working_directory())
-        now = current_project(store).name
-        say(
-            f"Unlinked from {was.name}; the project here is now {now}." if was else f"Nothing is linked here, in {now}."
-        )
+        now = current_project(store)
+        here = place_text(store, now.id, now.workspace)
+        if was is None:
+            say(f"Nothing is linked here, in {here}.")
+        elif was.id == now.id and was.workspace != now.workspace:
+            say(f"Unlinked from the workspace {was.workspace}; new memories of {here} are personal.")
+        else:
+            say(f"Unlinked from {was.name}; the project here is now {here}.")
 
 
 @project_command.command("private")
@@ -160,6 +152,12 @@ def _link_kind(store: Store, project: Project) -> str | None:
     if terminal and terminal.linked_project == project.id:
         return "terminal"
     return None if store.projects.own_project(working_directory()).id == project.id else "folder"
+
+
+def _described(store: Store, project: Project) -> str:
+    found = overview(store, project)
+    folder = f" ({found.folders[0]})" if found.folders else ""
+    return f"{project.name}{folder} already has {_contents(found) if any(found[1:]) else 'notes or old records'}"
 
 
 def _contents(found: Overview) -> str:

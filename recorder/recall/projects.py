@@ -52,8 +52,3 @@ def overviews(store: Store) -> list[Overview]:
         ),
         key=lambda found: (found.project.id == GLOBAL, found.project.name.casefold(), found.project.id),
     )
-
-
-def has_content(store: Store, project: Project) -> bool:
-    pages = find_memories(store, MemoryFilter(projects=[project.id], type="page"), 1)
-    return any(overview(store, project)[1:]) or bool(pages)

@@ -8,6 +8,7 @@ from recorder.errors import HarkError
 from recorder.paths import Paths
 from recorder.records import Project
 from recorder.store.database import Store
+from recorder.store.memory_index import ensure_fresh
 
 _AGENT_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
 
@@ -42,6 +43,8 @@ def chosen_project(store: Store, name: str | None) -> Project:
     """The project that a ``--project`` flag names, else the current one."""
     if name is None:
         return current_project(store)
+    if not store.projects.called(name):
+        ensure_fresh(store)  # It may be known only by a folder that was put into memory/ by hand.
     namesakes = store.projects.called(name)
     return store.projects.choose(name, prefer=None if len(namesakes) == 1 else current_project(store))
 

@@ -12,7 +12,8 @@ from recorder.store.memory_folders import AGENT_PAGES, LARGEST_FILE, PROJECT_PAG
 from recorder.store.memory_format import Parsed, decode, from_markdown
 
 _STRUCK_THROUGH = re.compile(r"~~.*?~~")
-_LINE_OPENING = re.compile(r"[-*+\s]*(\d{4}-\d\d-\d\d:?)?\s*")
+_SAYS_NOTHING = re.compile(r"[-*+\s]*(\d{4}-\d\d-\d\d:?(\s{2,}\([^()]*\))?)?")
+"""A bullet and a date, and the signature that a team's line has left once its text is struck through."""
 
 
 class MemoryFiles:
@@ -25,7 +26,7 @@ class MemoryFiles:
         """The file at ``path`` within memory/, not yet masked. One that cannot be read has a fault and no text."""
         *folders, name = path.split("/")
         workspace = folders[0] if folders else PERSONAL
-        project = self._project(workspace, folders[1]) if len(folders) > 1 else GLOBAL
+        project = self.project(workspace, folders[1]) if len(folders) > 1 else GLOBAL
         blank = blank_memory(workspace, path)._replace(project=project)
         if len(folders) < 2:
             return Parsed(blank, fault="it is not in a project's folder")
@@ -49,7 +50,8 @@ class MemoryFiles:
             return Parsed(blank._replace(type="page", text=_standing_lines(text)))
         return from_markdown(text, blank)
 
-    def _project(self, workspace: str, folder: str) -> str:
+    def project(self, workspace: str, folder: str) -> str:
+        """The id that a folder's project has here."""
         if (workspace, folder) not in self._projects:
             described = described_project(self._store, workspace, folder)
             cleared = self.gate.record(described), self.gate.text(described.name)
@@ -65,4 +67,4 @@ def blank_memory(workspace: str, path: str) -> Memory:
 def _standing_lines(page: str) -> str:
     """A note page without what is struck through."""
     lines = (_STRUCK_THROUGH.sub("", line).rstrip() for line in page.split("\n"))
-    return "\n".join(line for line in lines if not _LINE_OPENING.fullmatch(line))
+    return "\n".join(line for line in lines if not _SAYS_NOTHING.fullmatch(line))

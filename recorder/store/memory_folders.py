@@ -9,7 +9,7 @@ import ujson
 
 from recorder.files import write_private
 from recorder.privacy.cleared import Cleared
-from recorder.records import GLOBAL, ID_LENGTH, Project
+from recorder.records import GLOBAL, ID_LENGTH, PERSONAL, Project, derived_id
 from recorder.store.database import Store
 from recorder.store.projects import located
 
@@ -31,15 +31,19 @@ def folder_of(store: Store, project_id: str, workspace: str) -> Path:
     if project_id == GLOBAL:
         return root / GLOBAL
     project = store.projects.get(project_id)
+    members = [project, *map(store.projects.get, located(project, "joined"))]
+    locators = {f"remote:{remote}" for member in members for remote in located(member, "remote")}
+    if workspace == PERSONAL:
+        locators |= {f"name:{name}" for name in located(project, "name")}
+    elif workspace == project.workspace:
+        # All who link under one name write to one folder, whether or not they have synced yet.
+        project = Project(derived_id(f"name:{project.name}"), project.name)
     # The id in the name keeps namesakes apart, also those made on two machines.
     folder = root / f"{safe_name(project.name)}-{safe_name(project.id)}"
     if not folder.is_dir():
-        ids = map(safe_name, [project.id, *located(project, "id")])
-        folder = next((made_elsewhere for each in ids for made_elsewhere in root.glob(f"*-{each}")), folder)
+        ids = [project.id, *(alias for alias in located(project, "id") if store.projects.get(alias).id == project.id)]
+        folder = next((renamed for each in ids for renamed in root.glob(f"*-{safe_name(each)}")), folder)
     known = _read_marker(folder)
-    members = [project, *map(store.projects.get, located(project, "joined"))]
-    locators = {f"remote:{remote}" for member in members for remote in located(member, "remote")}
-    locators |= {f"name:{name}" for name in located(project, "name")}
     if known is None or not locators <= set(known.locators):
         write_private(folder / MARKER, marker_text(known or project._replace(locators=()), locators))
     return folder
@@ -76,9 +80,9 @@ def project_of(store: Store, described: Cleared[Project], name: Cleared[str]) ->
     """The id that a folder's project has here. A project that is new here is listed."""
     if described.value.id == GLOBAL:
         return GLOBAL
-    if described.value.id:
-        return store.projects.adopt(described, bind=False).id
-    return store.projects.by_name(name).id
+    if described.value.workspace != PERSONAL:
+        return store.projects.of_team(described).id
+    return (store.projects.adopt(described) if described.value.id else store.projects.by_name(name)).id
 
 
 def markdown_files(store: Store) -> dict[str, tuple[int, int]]:

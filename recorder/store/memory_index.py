@@ -48,6 +48,19 @@ def rebuild(store: Store) -> None:
         refresh(store)
 
 
+def follow_projects(store: Store) -> None:
+    """For writers: read again the folders that a link, or a marker from another machine, gives to another project."""
+    from recorder.store.memory_files import MemoryFiles
+
+    files = MemoryFiles(store)
+    with store.transaction():
+        for path, project in store.db.execute("SELECT path, project FROM memory_index").fetchall():
+            workspace, *rest = path.split("/")
+            if len(rest) > 1 and files.project(workspace, rest[0]) != project:
+                store.db.execute("DELETE FROM memory_index WHERE path = ?", (path,))
+        refresh(store)
+
+
 def index_file(store: Store, path: str, cleared: Cleared[Memory], fault: str | None = None) -> None:
     """Note that the file at ``path`` within memory/ holds this memory."""
     memory, found = cleared.value, cleared.value.conclusion

@@ -8,7 +8,7 @@ A project is recognised by its locators:
     name:NAME            a name that was linked or imported, within the project's workspace
     link:PATH            a folder, and all below it, that was linked to this project
     joined:ID            a whole project whose folders were linked to this one
-    id:ID                the id that another machine gave this project
+    id:ID                the id that the user's other machine gave this project
 """
 
 import os
@@ -58,8 +58,7 @@ class Projects:
             return NO_PROJECT
         if link := self.folder_link(folder):
             return link[0]
-        own = self.own_project(folder)
-        return self._holder(f"joined:{own.id}") or own
+        return self._joined(self.own_project(folder))
 
     def folder_link(self, folder: str) -> tuple[Project, str] | None:
         """The project that this folder or its nearest parent is linked to, and the locator that does it."""
@@ -84,9 +83,8 @@ class Projects:
             project = self._by_id.get(project.id, project)
         return self.add_locators(project, *(locator for locator in locators if not self._holder(locator)))
 
-    def called(self, name: str, workspace: str | None = None) -> list[Project]:
-        self._load()
-        return [p for p in self._by_id.values() if p.name == name and workspace in (None, p.workspace)]
+    def called(self, name: str) -> list[Project]:
+        return [project for project in self.all() if project.name == name]
 
     def choose(self, given: str, prefer: Project | None = None) -> Project:
         """By name or id, as a user gives it. Among namesakes, ``prefer`` wins. Raises HarkError."""
@@ -102,31 +100,65 @@ class Projects:
             raise HarkError(f"{len(found)} projects are called {given!r}; give one of their ids: {ids}")
         return found[0]
 
-    def by_name(self, name: Cleared[str], workspace: str = PERSONAL) -> Project:
-        """The project linked under this name, else the only one that bears it, else a new one."""
+    def linked_as(self, name: str, workspace: str | None = None) -> Project | None:
+        """The project that was linked under this name. Without ``workspace``, a personal one comes first."""
         self._load()
-        locator = f"name:{name.value}"
-        if project := self._holder(locator, workspace):
+        return self._holder(f"name:{name}", workspace or PERSONAL) or self._holder(f"name:{name}", workspace)
+
+    def by_name(self, name: Cleared[str]) -> Project:
+        """The project linked under this name, else the only one that bears it, else a new one."""
+        if project := self.linked_as(name.value):
             return project
-        namesakes = self.called(name.value, workspace)
-        fresh = Project(derived_id(workspace, locator), name.value, workspace)
-        return self.add_locators(namesakes[0] if len(namesakes) == 1 else self._by_id.get(fresh.id, fresh), locator)
+        namesakes = self.called(name.value)
+        return self.give_name(namesakes[0] if len(namesakes) == 1 else None, name)
 
-    def adopt(self, cleared: Cleared[Project], *, bind: bool = True) -> Project:
-        """Take in a project that another store described, as the one that is known here if there is one.
+    def give_name(self, project: Project | None, name: Cleared[str], workspace: str | None = None) -> Project:
+        """Link ``project``, or a new one, under this name alone. Without ``workspace`` it stays in its own."""
+        locator = f"name:{name.value}"
+        project = project or Project(derived_id(workspace or PERSONAL, locator), name.value)
+        with self.editing():
+            listed = self._by_id.get(project.id, project)
+            locators = (*_unnamed(listed), locator)
+            return self._put(
+                listed._replace(name=name.value, workspace=workspace or listed.workspace, locators=locators)
+            )
 
-        Without ``bind``, a new one is personal: only the user decides that their saves go to a team.
-        """
+    def unbind(self, project: Project, folder: str) -> Project:
+        """Make a team's project personal again. It takes the name of its folder, unless other folders share it."""
+        with self.editing():
+            listed = self._by_id.get(project.id, project)._replace(workspace=PERSONAL)
+            if not (located(listed, "joined") or located(listed, "link")):
+                listed = listed._replace(name=_text(place_of(folder).name), locators=_unnamed(listed))
+            return self._put(listed)
+
+    def adopt(self, cleared: Cleared[Project]) -> Project:
+        """Take in a project that the user's other store described, as the one that is known here if there is one."""
         foreign = cleared.value
         if known := self.find(foreign.id):
             return known
+        workspace = None if foreign.workspace == PERSONAL else foreign.workspace
         for locator in foreign.locators:
-            if known := self._holder(locator, foreign.workspace if locator.startswith("name:") else None):
-                return self.add_locators(self._holder(f"joined:{known.id}") or known, f"id:{foreign.id}")
-        if not bind and foreign.workspace != PERSONAL:
-            remotes = tuple(f"remote:{remote}" for remote in located(foreign, "remote"))
-            foreign = foreign._replace(workspace=PERSONAL, locators=remotes)
+            kind, _, name = locator.partition(":")
+            if known := self.linked_as(name, workspace) if kind == "name" else self._holder(locator):
+                return self.add_locators(self._joined(known), f"id:{foreign.id}")
         return self.add_locators(foreign)
+
+    def of_team(self, cleared: Cleared[Project]) -> Project:
+        """Where a team's folder shows here: in the project linked under its name, else in a clone, else by itself.
+
+        No match is kept, and none binds a project to the team: only the user decides that their saves go there.
+        """
+        foreign = cleared.value
+        if own := self.find(foreign.id):
+            return self._joined(own)
+        if bound := self.linked_as(foreign.name, foreign.workspace):
+            return bound
+        apart = Project(derived_id(foreign.workspace, foreign.id, foreign.name), foreign.name)
+        remotes = [f"remote:{remote}" for remote in located(foreign, "remote")]
+        for clone in filter(None, map(self._holder, remotes)):
+            if located(clone, "git"):
+                return self._joined(clone)
+        return self._joined(self.add_locators(apart, *(remote for remote in remotes if not self._holder(remote))))
 
     def add_locators(self, project: Project, *locators: str) -> Project:
         """Also lists the project, if it is new."""
@@ -187,6 +219,9 @@ class Projects:
         folder = self._holder(f"folder:{_text(os.path.realpath(place.root))}")
         return folder if folder and not located(folder, "git") else None
 
+    def _joined(self, project: Project) -> Project:
+        return self._holder(f"joined:{project.id}") or project
+
     def _holder(self, locator: str, workspace: str | None = None) -> Project | None:
         holders = (self._by_id[project_id] for project_id in self._by_locator.get(locator, ()))
         return next((project for project in holders if workspace in (None, project.workspace)), None)
@@ -229,6 +264,10 @@ class Projects:
 def located(project: Project, kind: str) -> list[str]:
     """The project's locators of one kind, without the kind."""
     return [locator.removeprefix(f"{kind}:") for locator in project.locators if locator.startswith(f"{kind}:")]
+
+
+def _unnamed(project: Project) -> tuple[str, ...]:
+    return tuple(locator for locator in project.locators if not locator.startswith("name:"))
 
 
 def _read_projects(paths: Paths) -> list[Project]:

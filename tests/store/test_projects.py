@@ -83,6 +83,24 @@ def test_linked_folders_share_memory_until_unlinked(hark, home, project_in):
     assert {p["name"]: p["memories"] for p in hark.json("project", "list")} == {"api": 1, "platform": 1}
 
 
+def test_namesakes_that_are_linked_under_their_name_are_one_project(hark, home, project_in):
+    project_in(repository(home / "a/shop"), "First")
+    hark("project", "link", "shop", "--folder")
+    project_in(repository(home / "b/shop"))
+    hark("project", "link", "shop", "--folder", "--yes")
+    assert texts(hark) == ["First"]
+
+
+@pytest.mark.parametrize("by", ["name", "id"])
+def test_a_moved_folder_is_linked_to_its_old_project(hark, home, project_in, by):
+    (home / "a/notes").mkdir(parents=True)
+    old = project_in(home / "a/notes", "Kept")
+    (home / "a").rename(home / "b")
+    project_in(home / "b/notes")
+    hark("project", "link", old[by][:8], "--folder", "--yes")
+    assert [(m["text"], m["project"]) for m in hark.json("memory", "list")] == [("Kept", "notes")]
+
+
 def test_linking_can_take_memories_along(hark, home, project_in):
     project_in(repository(home / "api"), "Before")
     hark("project", "link", "platform", "--folder", "--move", "--yes")

@@ -5,52 +5,9 @@ import pytest
 
 from recorder.transfer.sync import exchange
 from recorder.transfer.sync.remote import RemoteCopy
-from tests.support.cli import Hark
-from tests.support.disk import git, repository, stored_bytes
-from tests.support.records import solved_story, token
-
-
-class Machine(Hark):
-    """A home of its own, with a clone of the team's code."""
-
-    def __init__(self, home, monkeypatch):
-        self.data = home / "data"
-        self.clone = repository(home / f"shop-of-{home.name}", remote="git@git.example.com:acme/shop.git")
-        self._home, self._monkeypatch = home, monkeypatch
-
-    def attempt(self, *words, input=""):
-        self._monkeypatch.setenv("HOME", str(self._home))
-        self._monkeypatch.setenv("HARK_HOME", str(self.data))
-        self._monkeypatch.chdir(self.clone)
-        return super().attempt(*words, input=input)
-
-    def sync(self):
-        return self("sync", "--yes")
-
-    def texts(self, *flags):
-        return sorted(memory["text"] for memory in self.json("memory", "list", *flags))
-
-    def file(self, memory_id):
-        return next(self.data.rglob(f"{memory_id}.md"))
-
-
-@pytest.fixture
-def remote(home):
-    git(home, "init", "-q", "--bare", "team.git")
-    return home / "team.git"
-
-
-@pytest.fixture
-def member(home, remote, monkeypatch):
-    def join(name, workspace="team"):
-        machine = Machine(home / name, monkeypatch)
-        machine("workspace", "add", workspace, remote, "--author", name)
-        if workspace != "personal":
-            machine.sync()
-            machine("project", "link", "shop", "--workspace", workspace, "--yes")
-        return machine
-
-    return join
+from tests.support.disk import git, stored_bytes
+from tests.support.machines import Machine
+from tests.support.records import ago, solved_story, token
 
 
 def history(remote):
@@ -76,7 +33,7 @@ def test_a_save_follows_the_work_and_nothing_personal_is_sent(home, remote, monk
     one("remember", "private everywhere", "--global")
     one("note", "--agent", "codex", "private scribbles")
     one("note", "staging resets on Monday")
-    one.load(*({**step, "cwd": str(one.clone), "project": None} for step in solved_story(missing="private.csv")))
+    one.solve(missing="private.csv")
     one("handoff")
     one.sync()
     assert "prices are cents" in history(remote) and "Monday (one)" in history(remote)
@@ -204,6 +161,14 @@ def test_a_push_that_lost_a_race_is_tried_again(member, monkeypatch):
     assert one.texts() == two.texts() == ["from one", "from two"]
 
 
+def test_text_that_is_forgotten_while_a_sync_waits_is_not_sent(member, remote, monkeypatch):
+    one = member("one")
+    one("remember", "quokka")
+    monkeypatch.setattr("recorder.cli.workspaces.confirm", lambda *_: one("forget", "--text", "quokka", "--yes"))
+    assert one.attempt("sync").status == 1
+    assert history(remote) == ""
+
+
 @pytest.mark.parametrize("lose", ["remote", "folder", "everything"])
 def test_losing_one_side_does_not_empty_the_other(member, home, remote, lose):
     one = member("one")
@@ -247,7 +212,7 @@ def test_incoming_links_large_files_and_odd_paths_are_refused(member, home, remo
 
 def test_a_shared_fix_reaches_a_teammate(member, remote):
     one = member("one")
-    one.load(*({**step, "cwd": str(one.clone), "project": None} for step in solved_story()))
+    one.solve()
     (fix,) = one.json("memory", "list")
     one.sync()
     assert "rates.csv" not in history(remote)
@@ -267,6 +232,20 @@ def test_personal_memory_reaches_the_users_other_machine(member):
     laptop.sync()
     desktop.sync()
     assert desktop.texts() == ["cents", "tabs"] and "half way" in desktop("note", "--agent", "codex")
+
+
+def test_a_fix_that_recurs_on_both_machines_stays_one_memory(member):
+    laptop, desktop = member("laptop", "personal"), member("desktop", "personal")
+    laptop.solve("first", days=3)
+    laptop.sync()
+    desktop.sync()
+    laptop.solve("second", days=2)
+    desktop.solve("third", days=1)
+    laptop.sync()
+    assert "conflict" not in desktop.sync()
+    laptop.sync()
+    (fix,) = laptop.json("memory", "list")
+    assert desktop.json("memory", "list")[0]["last_seen"] == fix["last_seen"] > ago(2)
 
 
 def test_removing_a_workspace_keeps_what_was_not_sent(member, remote):

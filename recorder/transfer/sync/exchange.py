@@ -68,7 +68,7 @@ def _receive(store: Store, workspace: Workspace, files: WorkspaceFiles, plan: Pl
             else:
                 write_private(files.folder / path, text)
         save_state(store.paths, workspace, plan.state)
-        memory_index.refresh(store)
+        memory_index.follow_projects(store)
     return True
 
 

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from recorder.privacy.gate import Gate
 from recorder.records import GLOBAL, PERSONAL, derived_id
@@ -81,6 +81,21 @@ class WorkspaceFiles:
         if fault:
             return Version(self._gate.text(text).value, fault)
         return Version(to_markdown(self._gate.memory(memory).value, self._gate.text(foreign_keys).value))
+
+    def with_joint_tally(self, path: str, mine: str, theirs: str) -> str | None:
+        """One text for two versions of a conclusion that differ only in how often and when it was seen."""
+        blank = blank_memory(self._workspace, path)
+        (one, foreign_keys, _), (other, their_keys, fault) = from_markdown(mine, blank), from_markdown(theirs, blank)
+        if fault or foreign_keys != their_keys or not (one.conclusion and other.conclusion):
+            return None
+        tally: dict[str, Any] = {
+            name: max(getattr(one.conclusion, name) or 0, getattr(other.conclusion, name) or 0) or None
+            for name in ("times_seen", "last_seen", "last_verified")
+        }
+        sources, updated_at = tuple(dict.fromkeys(other.sources + one.sources)), max(one.updated_at, other.updated_at)
+        one = one._replace(sources=sources, updated_at=updated_at, conclusion=one.conclusion._replace(**tally))
+        other = other._replace(sources=sources, updated_at=updated_at, conclusion=other.conclusion._replace(**tally))
+        return to_markdown(one, foreign_keys) if one == other else None
 
     def conflict_copy(self, path: str, text: str) -> tuple[str, str]:
         """The path and text of a second memory that holds the local side of a conflict."""

@@ -95,6 +95,11 @@ def _compare(plan: Plan, files: WorkspaceFiles, path: str, entry: Entry | None, 
             plan.send[path] = plan.receive[path]
             plan.conflicts[path] = "both sides changed it, so it has the lines of both"
         return
+    if mine and changed_here and (joint := files.with_joint_tally(path, mine.text, theirs.text)):
+        plan.receive[path] = joint
+        if joint != theirs.text:
+            plan.send[path] = joint
+        return
     if mine and changed_here:
         # First, so that an interrupt never leaves the local version nowhere.
         copy, text = files.conflict_copy(path, mine.text)
