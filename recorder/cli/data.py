@@ -7,8 +7,7 @@ import sys
 import click
 
 from recorder import clock
-from recorder.cli.memory import report_faults
-from recorder.cli.rendering import reading
+from recorder.cli.rendering import reading, report_faults
 from recorder.cli.screen import Styled, confirm, counted, json_option, notice, print_json, say, table, yes_option
 from recorder.errors import HarkError
 from recorder.files import private_directory
@@ -96,7 +95,7 @@ def open_folder() -> None:
 @data_command.command("clear")
 @yes_option
 def clear_store(yes: bool) -> None:
-    """Erase all history, memories, notes and tasks. Settings and the mode stay.
+    """Erase all history, memories, notes, tasks and projects. Settings and the mode stay.
 
     \b
     Examples:
@@ -105,7 +104,7 @@ def clear_store(yes: bool) -> None:
     from recorder.store.erasing import clear
 
     paths = current_paths()
-    confirm(f"Erase all history, memories, notes and tasks in {paths.data} for good?", yes)
+    confirm(f"Erase all history, memories, notes, tasks and project links in {paths.data} for good?", yes)
     clear(paths)
     say("The store is empty.")
 

@@ -2,9 +2,8 @@
 
 import click
 
+from recorder.cli.rendering import reading, report_faults
 from recorder.cli.screen import print_json
-from recorder.paths import current_paths
-from recorder.recall.scope import open_to_read
 from recorder.transfer.export import documents
 
 
@@ -16,6 +15,7 @@ def export_command() -> None:
     Examples:
       hark export > backup.jsonl
     """
-    with open_to_read(current_paths()) as store:
+    with reading() as store:
         for document in documents(store):
             print_json(document)
+        report_faults(store)

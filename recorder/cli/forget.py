@@ -9,10 +9,10 @@ from recorder.cli.rendering import command_rows, project_option, show_memories
 from recorder.cli.saving import given_text
 from recorder.cli.screen import Styled, confirm, counted, json_option, notice, print_json, say, table, yes_option
 from recorder.errors import HarkError
-from recorder.paths import current_paths
-from recorder.recall.scope import chosen_project, open_to_write
+from recorder.paths import Paths, current_paths
+from recorder.recall.scope import chosen_project
 from recorder.store.database import Store
-from recorder.store.erasing import erase, files_holding, scrub
+from recorder.store.erasing import erase, files_holding, scrub, wait_for_recorder
 from recorder.store.forget_plan import Plan, Selection, plan_for, plan_for_ids
 from recorder.store.history import commands_by_id
 from recorder.store.location import set_aside_databases
@@ -59,7 +59,10 @@ def forget_command(
         raise HarkError("ids and options that select cannot be combined; forget one and then the other")
     if text == "-":
         text = click.prompt("Text", hide_input=True, err=True) if sys.stdin.isatty() else given_text(("-",)).strip()
-    with open_to_write(current_paths()) as store:
+    paths = current_paths()
+    if not wait_for_recorder(paths):
+        notice("hark: the recorder still holds commands that it may save later; run `hark stop`, and then this again")
+    with Store.write(paths) as store:
         wanted = Selection(
             session=None if session is None else get_session(store, session).id,
             project=None if project is None else chosen_project(store, project).id,
@@ -70,7 +73,7 @@ def forget_command(
         plan = plan_for_ids(store, ids) if ids else plan_for(store, wanted)
         summary = _summary(plan)
         files = [*filter(None, (memory_file(store, memory.id) for memory in plan.memories)), *plan.page_lines]
-        for workspace in remotes_holding(store.paths, files):
+        for workspace in remotes_holding(paths, files):
             notice(
                 f"hark: a copy remains in the git history of {workspace.remote}. `hark sync` deletes it from the "
                 "newest version, for everyone; only rewriting that history removes it."
@@ -87,7 +90,7 @@ def forget_command(
     else:
         say(f"{'Would erase' if dry_run else 'Erased'} {summary}." if summary else "Nothing matches.")
     if not dry_run:
-        _report_what_remains(store, plan, wanted)
+        _report_what_remains(paths, plan, wanted)
 
 
 def _summary(plan: Plan) -> str:
@@ -106,9 +109,8 @@ def _preview(store: Store, plan: Plan) -> None:
         say(Styled(f"(at most {PREVIEWED} of each kind are shown)", "dim"))
 
 
-def _report_what_remains(store: Store, plan: Plan, wanted: Selection) -> None:
+def _report_what_remains(paths: Paths, plan: Plan, wanted: Selection) -> None:
     """Call once the store is closed: closing any descriptor of the database would drop its locks."""
-    paths = store.paths
     if wanted.text and wanted == Selection(text=wanted.text):
         for file in files_holding(paths, wanted.text):
             notice(f"hark: the text still stands in {file}")

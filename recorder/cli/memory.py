@@ -9,13 +9,14 @@ from recorder import clock
 from recorder.cli import rendering
 from recorder.cli.rendering import project_option, reading, scope_of, workspace_option
 from recorder.cli.saving import agent_option, author, given_text, place_text, saving, target_project
-from recorder.cli.screen import Styled, all_option, counted, json_option, notice, print_json, say, table
+from recorder.cli.screen import Styled, all_option, confirm, counted, json_option, notice, print_json, say, table
+from recorder.errors import HarkError
 from recorder.recall.documents import memory_document
 from recorder.recall.scope import current_session
 from recorder.records import GLOBAL, SAVED_TYPES, Memory, MemoryState, short_id
 from recorder.store.database import Store
 from recorder.store.history import commands_by_id
-from recorder.store.memories import MemoryFilter, file_faults, find_memories, get_memory, memory_file
+from recorder.store.memories import MemoryFilter, find_memories, get_memory, memory_file
 from recorder.store.workspaces import get_workspace
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ def remember_command(
       hark remember "Prices are whole cents" --type convention --pin
       hark remember "Prefer rebase to merge" --type preference --global
     """
+    if is_global and project is not None:
+        raise HarkError("a global memory belongs to no one project; leave out --global or --project")
     with saving() as (store, saver):
         draft = Memory(
             given_text(text),
@@ -129,7 +132,7 @@ def list_memories(
             rendering.show_memories(store, memories, with_project=project_id is None)
         else:
             notice("No memories found. Fixes appear here once they are verified; `hark remember` adds your own.")
-        report_faults(store)
+        rendering.report_faults(store)
 
 
 @memory_command.command("show")
@@ -175,8 +178,19 @@ def edit(memory_id: str, text: tuple[str, ...]) -> None:
     from recorder.cli.editor import edit_text
 
     with saving() as (_, saver):
-        edited = given_text(text) if text else edit_text(saver.editable_text(memory_id), ".md")
-        say("Nothing changed." if edited is None else f"Saved {saver.rewrite(memory_id, edited).id}")
+        if text:
+            say(f"Saved {saver.rewrite(memory_id, given_text(text)).id}")
+            return
+        edited = edit_text(saver.editable_text(memory_id), ".md")
+        while edited is not None:
+            try:
+                say(f"Saved {saver.rewrite(memory_id, edited).id}")
+                return
+            except HarkError as error:
+                notice(f"hark: {error}")
+                confirm("Edit it again?", yes=False)
+                edited = edit_text(edited, ".md") or edited
+        say("Nothing changed.")
 
 
 @memory_command.command("share")
@@ -217,11 +231,6 @@ _change_command(
     lambda s, m: s.set_state(m, "deleted"),
 )
 _change_command("restore", "Restored {id}", "Undo `delete`.", lambda s, m: s.set_state(m, "active"))
-
-
-def report_faults(store: Store) -> None:
-    for file, fault in file_faults(store):
-        notice(f"hark: {file} needs correcting by hand: {fault}")
 
 
 def _show_body(store: Store, memory: Memory) -> None:

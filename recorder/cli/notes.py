@@ -33,6 +33,7 @@ def note_command(
         _print_pages(project, agent, workspace)
         return
     with saving() as (store, saver):
+        saver.refuse_incognito()
         target = target_project(store, saver, project)
         place = place_text(store, target.id, workspace or target.workspace)
         page = f"{agent}'s working notes for {target.name}" if agent else f"the page of {place}"
@@ -77,6 +78,7 @@ def handoff_command(
       hark handoff "Cents are done in cart.py; invoices are next"
     """
     with saving() as (store, saver):
+        saver.refuse_incognito()
         target, session = target_project(store, saver, project), current_session(store.paths)
         draft = Draft(given_text(text), ()) if text else draft_handoff(store, target.id, session)
         if edit:

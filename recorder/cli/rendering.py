@@ -12,6 +12,7 @@ from recorder.paths import current_paths
 from recorder.recall.scope import chosen_project, open_to_read
 from recorder.records import GLOBAL, PERSONAL, Command, Conclusion, Memory, short_id
 from recorder.store.database import Store
+from recorder.store.memories import file_faults
 
 project_option = click.option("--project", metavar="NAME", help="That project, instead of the current one.")
 workspace_option = click.option("--workspace", metavar="NAME", help="That workspace, instead of the usual one.")
@@ -25,6 +26,11 @@ def reading() -> Iterator[Store]:
         yield store
         if store.limitation:
             notice(f"hark: {store.limitation}")
+
+
+def report_faults(store: Store) -> None:
+    for file, fault in file_faults(store):
+        notice(f"hark: {file} needs correcting by hand: {fault}")
 
 
 def scope_of(store: Store, project: str | None, everywhere: bool) -> str | None:

@@ -13,7 +13,7 @@ import click
 from recorder.errors import HarkError
 from recorder.paths import current_paths
 from recorder.recall.scope import chosen_project, open_to_write, working_directory
-from recorder.records import PERSONAL, Project
+from recorder.records import GLOBAL, PERSONAL, Project
 from recorder.store.database import Store
 
 if TYPE_CHECKING:
@@ -43,7 +43,10 @@ def target_project(store: Store, saver: "Saver", name: str | None) -> Project:
     """The project to save to. An excluded directory never becomes one."""
     if name is None and saver.gate.excludes_path(working_directory()):
         raise HarkError("this directory is excluded, so it has no memory; change directory, or pass --project")
-    return chosen_project(store, name)
+    project = chosen_project(store, name)
+    if project.id == GLOBAL:
+        raise HarkError("global is no project; `hark remember --global` saves a memory for all of them")
+    return project
 
 
 def given_text(words: tuple[str, ...]) -> str:

@@ -116,7 +116,7 @@ def assign(task_id: str, who: str, as_json: bool) -> None:
 @agent_option
 @json_option
 def continue_task(task_id: str, agent: str | None, as_json: bool) -> None:
-    """Take a task, attach this session to it, and show where the work stands.
+    """Attach this session to a task, and show where the work stands. An agent takes the task over.
 
     \b
     Examples:

@@ -39,17 +39,22 @@ def draft_handoff(store: Store, project_id: str, session: str | None) -> Draft:
     concluded = [memory for memory in memories if memory.conclusion][:_MOST_PER_SECTION]
     last_runs = list({command.command: command for command in commands}.values())
     quoted = sorted(last_runs, key=lambda command: command.started_at)[-_MOST_PER_SECTION:]
-    files = dict.fromkeys(change.path for command in reversed(commands) for change in command.edits)
+    files = {change.path: command.id for command in reversed(commands) for change in command.edits}
     state = []
-    if commands and commands[-1].git_branch:
-        state.append(f"on branch {commands[-1].git_branch} at {short_id(commands[-1].git_commit or 'no commit')}")
+    if commands and (last := commands[-1]).git_branch:
+        state.append(f"on branch {last.git_branch}" + (f" at {short_id(last.git_commit)}" if last.git_commit else ""))
     if files:
         state.append(f"edited {one_line(', '.join(files), 300)}")
     sections = {
-        "Goals": [f"{task.title} (task {short_id(task.id)})" for task in goals[:_MOST_PER_SECTION]],
-        "Decisions": [memory_line(memory) for memory in memories if not memory.conclusion][:_MOST_PER_SECTION],
-        "State": [*state, *map(memory_line, concluded)],
+        "Goals": [_citing(task.id, task.title) for task in goals[:_MOST_PER_SECTION]],
+        "Decisions": [_citing(m.id, memory_line(m)) for m in memories if not m.conclusion][:_MOST_PER_SECTION],
+        "State": [*state, *(_citing(memory.id, memory_line(memory)) for memory in concluded)],
         "Last commands": [command_line(command) for command in quoted],
     }
-    sources = [*(command.id for command in quoted), *(source for memory in concluded for source in memory.sources)]
+    sources = [*(command.id for command in quoted), *files.values(), *(s for m in concluded for s in m.sources)]
     return Draft(listed(sections), tuple(dict.fromkeys(sources)))
+
+
+def _citing(record_id: str, line: str) -> str:
+    """The next agent can look the id up, and forgetting that record erases the handoff."""
+    return f"[{short_id(record_id)}] {line}"

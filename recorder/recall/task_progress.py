@@ -53,7 +53,7 @@ def progress_text(store: Store, progress: Progress) -> str:
     facts = f"{task.status}, {holder}, in {store.projects.get(task.project).name}"
     heading = f"Task {short_id(task.id)}: {task.title}\n{facts}, changed {clock.age_text(task.updated_at)}"
     sections = {
-        "Sessions": [_session_line(session) for session in progress.sessions],
+        "Sessions": [_session_line(store, session) for session in progress.sessions],
         "Learned": [f"{short_id(memory.id)} {memory_line(memory)}" for memory in progress.memories],
         "Last commands": [f"{short_id(command.id)} {command_line(command)}" for command in progress.commands],
     }
@@ -82,7 +82,9 @@ def command_line(command: Command) -> str:
     return one_line(command.command, 160) + outcome
 
 
-def _session_line(session: Session) -> str:
+def _session_line(store: Store, session: Session) -> str:
     who = session.agent or session.shell or session.source
     state = "open" if session.ended_at is None else one_line(session.summary or "ended", 200)
+    if session.summary and not find_commands(store, CommandFilter(session=session.id), 1):
+        state += " (its commands have expired)"
     return f"{short_id(session.id)} {who}, {clock.local_text(session.started_at)}: {state}"

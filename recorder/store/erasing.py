@@ -1,6 +1,7 @@
 """Erasing for good: from the database, its log and index, output files and memory files."""
 
 import shutil
+import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,13 +14,21 @@ from recorder.files import PARTIAL_SUFFIX, locked
 from recorder.paths import Paths
 from recorder.store import search_index
 from recorder.store.database import Store
-from recorder.store.forget_plan import Plan
+from recorder.store.forget_plan import Plan, with_derived
 from recorder.store.history import delete_commands, output_file
+from recorder.store.linking import has_content
 from recorder.store.memories import changing_files, erase_memories
 from recorder.store.memory_folders import MARKER
 from recorder.store.note_pages import remove_lines
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
+_RECORDER_SECONDS = 15
+
+
+def wait_for_recorder(paths: Paths) -> bool:
+    """Call before choosing what to erase. Unlike a query, it waits for a busy recorder. False if that never answers."""
+    answer = control.request(paths, "flush", timeout=_RECORDER_SECONDS)
+    return not answer.get("waiting") if answer else control.recorder_pid(paths) is None
 
 
 def erase(store: Store, plan: Plan) -> None:
@@ -27,6 +36,7 @@ def erase(store: Store, plan: Plan) -> None:
     _reload_recorder(store.paths, plan.commands)
     db, commands = store.db, ujson.dumps(plan.commands)
     with store.transaction():
+        plan = with_derived(store, plan)  # A terminal may have concluded something while the question stood.
         touched = [
             row[0] for row in db.execute(f"SELECT DISTINCT session FROM commands WHERE id {_LISTED}", [commands])
         ]
@@ -41,7 +51,9 @@ def erase(store: Store, plan: Plan) -> None:
         _erase_sessions(store, plan.sessions, quoting)
         _unlist_projects(store, plan.projects)
         _remove_strays(store)
-    shutil.rmtree(store.paths.vectors, ignore_errors=True)
+    # A sync that waits for its answer holds a copy of the remote, and fails without it rather than send this text.
+    for copy in (store.paths.vectors, *store.paths.sync.glob("*.git")):
+        shutil.rmtree(copy, ignore_errors=True)
     _reload_recorder(store.paths)
     scrub(store)
 
@@ -72,7 +84,8 @@ def files_holding(paths: Paths, text: str) -> list[Path]:
 
 def clear(paths: Paths) -> None:
     """Remove everything that was recorded or saved. Settings, the mode and the hooks stay."""
-    _reload_recorder(paths)
+    wait_for_recorder(paths)
+    _reload_recorder(paths, _running_commands(paths))
     with locked(paths.lock("database")), locked(paths.lock("memory")):
         for entry in _contents(paths):
             if entry.is_dir() and not entry.is_symlink():
@@ -84,12 +97,19 @@ def clear(paths: Paths) -> None:
 
 def _reload_recorder(paths: Paths, forgotten: Sequence[str] = ()) -> None:
     """It drops the text that it holds, and stops saving a forgotten command that is still running."""
-    control.request(paths, "reload", {"forget": list(forgotten)}, timeout=10)
+    control.request(paths, "reload", {"forget": list(forgotten)}, timeout=_RECORDER_SECONDS)
+
+
+def _running_commands(paths: Paths) -> list[str]:
+    with suppress(HarkError, sqlite3.Error), Store.read(paths) as store:
+        return [row[0] for row in store.db.execute("SELECT id FROM commands WHERE running")]
+    return []  # A store that cannot be read can still be cleared.
 
 
 def _contents(paths: Paths) -> Iterator[Path]:
     """By name, since $HARK_HOME may point at a folder that holds other things."""
     yield from paths.data.glob("hark*.db*")
+    yield from {copy.parent for copy in paths.data.glob("edit-*/hark.md")}  # Of an editor that is open, or was killed.
     yield from (
         path
         for path in (paths.output, paths.memory, paths.vectors, paths.sync, paths.projects, paths.log.parent)
@@ -121,8 +141,7 @@ def _erase_sessions(store: Store, selected: list[str], quoting: list[str | None]
 
 def _unlist_projects(store: Store, project_ids: list[str]) -> None:
     for project_id in project_ids:
-        holdings = (f"SELECT 1 FROM {table} WHERE project = :id" for table in ("commands", "memories", "tasks"))
-        if store.db.execute(" UNION ALL ".join(holdings), {"id": project_id}).fetchone():
+        if has_content(store, project_id):
             continue
         store.db.execute(
             "UPDATE sessions SET project = coalesce((SELECT project FROM commands WHERE session = sessions.id), '') "

@@ -1,12 +1,13 @@
 """Working out what ``hark forget`` would erase. Nothing here changes the store."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from recorder.errors import HarkError
-from recorder.records import Memory, Task
+from recorder.records import Memory, Task, short_id
 from recorder.store.database import Store
 from recorder.store.event_tables import EVENT_TABLES, EventTable
 from recorder.store.history import COLUMNS, CommandFilter, command_from_row, read_output
@@ -19,6 +20,8 @@ from recorder.store.sessions import each_session
 from recorder.store.tasks import find_tasks
 
 SHORTEST_TEXT = 3
+_CITATION = re.compile(r"^- \[([^]\n]+)\] ", re.MULTILINE)
+"""How a line of a drafted handoff names the memory or task that it quotes."""
 _TABLE_OF_KIND = {
     "command": "commands",
     "memory": "memories",
@@ -92,7 +95,7 @@ def plan_for_ids(store: Store, given_ids: Iterable[str]) -> Plan:
         plan.sessions.extend(more.sessions)
         for table, rows in more.events.items():
             plan.events.setdefault(table, []).extend(rows)
-    return _with_derived(store, plan._replace(commands=list(dict.fromkeys(plan.commands))))
+    return with_derived(store, plan._replace(commands=list(dict.fromkeys(plan.commands))))
 
 
 def plan_for(store: Store, wanted: Selection) -> Plan:
@@ -120,7 +123,7 @@ def plan_for(store: Store, wanted: Selection) -> Plan:
             if wanted.project in (None, project.id) and (is_whole_project or (wanted.text and wanted.mentions(project)))
         ],
     )
-    return _with_derived(store, plan)
+    return with_derived(store, plan)
 
 
 def _identify(store: Store, given: str) -> tuple[str, str]:
@@ -189,13 +192,15 @@ def _events(store: Store, table: EventTable, wanted: Selection) -> Iterator[int]
             yield row[0]
 
 
-def _with_derived(store: Store, plan: Plan) -> Plan:
-    """Add the memories that quote a command that goes. What a person wrote only links to its commands, and stays."""
-    commands = set(plan.commands)
+def with_derived(store: Store, plan: Plan) -> Plan:
+    """Add the conclusions and drafted handoffs that quote what goes. What a person wrote stays."""
+    commands, stored = set(plan.commands), _all_memories(store)
     memories = {memory.id: memory for memory in plan.memories}
-    for memory in _all_memories(store):
-        if (memory.conclusion or memory.type == "handoff") and not commands.isdisjoint(memory.sources):
-            memories[memory.id] = memory
+    memories |= {memory.id: memory for memory in stored if memory.conclusion and commands & set(memory.sources)}
+    cited = {short_id(each) for each in (*memories, *(task.id for task in plan.tasks))}
+    for handoff in (memory for memory in stored if memory.type == "handoff"):
+        if commands & set(handoff.sources) or cited & set(_CITATION.findall(handoff.text)):
+            memories[handoff.id] = handoff
     return plan._replace(memories=list(memories.values()))
 
 

@@ -109,25 +109,31 @@ def save_memory(store: Store, cleared: Cleared[Memory]) -> Memory:
     return cleared.value
 
 
-def update_memory(store: Store, memory_id: str, change: Callable[[Memory], Cleared[Memory]]) -> Memory:
-    """Apply ``change`` to what the file holds now. A new project or workspace moves the file. Raises HarkError."""
+def read_to_change(store: Store, memory_id: str) -> tuple[str, Memory, Cleared[str]]:
+    """Its path, what the file holds now, and the keys that other tools added. Raises HarkError if it must stay."""
     from recorder.store.memory_files import MemoryFiles
 
+    path = _path(store, memory_id)
+    if path is None:
+        raise HarkError(f"no memory has the id {memory_id!r}; `hark memory list --all` shows the ids")
+    files = MemoryFiles(store)
+    memory, foreign_keys, fault = files.read(path)
+    if memory.type == "page":
+        raise HarkError("this is a note page, not a memory; change it with `hark note --edit`")
+    if fault:
+        raise HarkError(f"{store.paths.memory / path} was left as it is, because {fault}; correct it by hand")
+    return path, memory, files.gate.text(foreign_keys)
+
+
+def update_memory(store: Store, memory_id: str, change: Callable[[Memory], Cleared[Memory]]) -> Memory:
+    """Apply ``change`` to what the file holds now. A new project or workspace moves the file. Raises HarkError."""
     with changing_files(store):
-        path = _path(store, memory_id)
-        if path is None:
-            raise HarkError(f"no memory has the id {memory_id!r}; `hark memory list --all` shows the ids")
-        files = MemoryFiles(store)
-        old, foreign_keys, fault = files.read(path)
-        if old.type == "page":
-            raise HarkError("this is a note page, not a memory; change it with `hark note --edit`")
-        if fault:
-            raise HarkError(f"{store.paths.memory / path} was left as it is, because {fault}; correct it by hand")
+        path, old, foreign_keys = read_to_change(store, memory_id)
         cleared = change(old._replace(id=memory_id))
         new = cleared.value
         moved = (new.project, new.workspace) != (old.project, old.workspace)
         if new != old:
-            _write(store, _new_path(store, new) if moved else path, cleared, files.gate.text(foreign_keys).value)
+            _write(store, _new_path(store, new) if moved else path, cleared, foreign_keys.value)
         if moved:
             _remove(store, path)
     return new

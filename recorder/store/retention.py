@@ -24,7 +24,7 @@ def expire(store: Store, settings: Settings) -> None:
     if oldest_kept is not None and _delete_before(store, oldest_kept):
         search_index.purge_deleted_terms(store.db)
         store.db.execute("PRAGMA incremental_vacuum").fetchall()
-        store.db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        _empty_log(store)
     _fit_budget(store, settings.size_budget_mb * 1024 * 1024)
 
 
@@ -44,6 +44,16 @@ def _delete_before(store: Store, moment: int) -> bool:
             {"moment": moment},
         )
     return deleted
+
+
+def _empty_log(store: Store) -> None:
+    """Expired text stays in it otherwise. A reader is not waited for: the log is soon overwritten anyway."""
+    usual_wait = store.db.execute("PRAGMA busy_timeout").fetchone()[0]
+    store.db.execute("PRAGMA busy_timeout = 0")
+    try:
+        store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    finally:
+        store.db.execute(f"PRAGMA busy_timeout = {usual_wait}")
 
 
 def _fit_budget(store: Store, budget: int) -> None:

@@ -30,7 +30,8 @@ class Saver:
         self._check(draft.text, "text")
         kind = draft.type.strip().lower()
         kind = kind if kind in (*SAVED_TYPES, "handoff", "summary") else "note"
-        personal = kind == "preference" or draft.project == GLOBAL
+        quotes_history = kind == "handoff" and bool(draft.sources)
+        personal = kind == "preference" or draft.project == GLOBAL or quotes_history
         workspace = self._workspace(draft.project, workspace or (PERSONAL if personal else None))
         now = clock.now()
         memory = draft._replace(
@@ -38,6 +39,7 @@ class Saver:
             text=draft.text.replace("\r\n", "\n").strip(),
             type=kind,
             topic=" ".join((draft.topic or "").split()) or None,
+            audience=" ".join((draft.audience or "").split()) or None,
             workspace=workspace,
             author=self._signed(draft.author, workspace),
             sources=draft.sources or self._recent_commands(draft),
@@ -71,10 +73,13 @@ class Saver:
         return self.move(memory, memory.project, workspace)
 
     def editable_text(self, given: str) -> str:
-        """The memory as Markdown, for ``rewrite``."""
+        """The memory as Markdown, for ``rewrite``. What that would refuse is refused now, before any typing."""
         from recorder.store.memory_format import to_markdown
 
-        return to_markdown(memories.get_memory(self._store, given))
+        self.refuse_incognito()
+        memory = memories.get_memory(self._store, given)
+        memories.read_to_change(self._store, memory.id)
+        return to_markdown(memory)
 
     def rewrite(self, given: str, markdown: str) -> Memory:
         """Replace a memory by an edited copy of it. Text without front matter replaces only its text."""
@@ -84,7 +89,7 @@ class Saver:
         shown = memories.get_memory(self._store, given)
         edited, _, fault = from_markdown(markdown, shown)
         if fault:
-            raise HarkError(f"the memory was not changed, because {fault}; edit it again")
+            raise HarkError(f"the memory was not changed, because {fault}; correct that")
         changed = {name: new for name, old, new in zip(Memory._fields, shown, edited, strict=True) if old != new}
         return self._change(shown.id, **changed | {"id": shown.id, "updated_at": clock.now()})
 
@@ -115,12 +120,21 @@ class Saver:
             return self._save_task(tasks.get_task(self._store, given)._replace(status="done"))
 
     def continue_task(self, given: str, session: str | None, who: str) -> Task:
-        """Give the task to ``who``, open it again if it was done, and attach their session."""
+        """Open the task again if it was done, and attach the session. An agent takes it over; the user, if it is free.
+
+        People attach a terminal in order to start the assignee in it.
+        """
         with self._store.transaction():
-            task = self._save_task(tasks.get_task(self._store, given)._replace(status="open", assignee=who))
+            task = tasks.get_task(self._store, given)
+            holder = task.assignee or who if who == "user" else who
+            task = self._save_task(task._replace(status="open", assignee=holder))
             if session and not is_incognito(self._store.paths):
                 tasks.attach_session(self._store, task.id, self.gate.text(session).value)
         return task
+
+    def refuse_incognito(self) -> None:
+        if is_incognito(self._store.paths):
+            raise HarkError("nothing is saved from an incognito terminal; run `hark incognito --end` first")
 
     def _workspace(self, project_id: str, forced: str | None) -> str:
         if forced is None:
@@ -146,7 +160,7 @@ class Saver:
         return memories.update_memory(self._store, memory_id, lambda old: self.gate.memory(old._replace(**fields)))
 
     def _recent_commands(self, draft: Memory) -> tuple[str, ...]:
-        if not draft.session:
+        if not draft.session or draft.type == "handoff":  # A handoff's sources are what it quotes, and goes with.
             return ()
         wanted = CommandFilter(session=draft.session, project=None if draft.project == GLOBAL else draft.project)
         return tuple(command.id for command in find_commands(self._store, wanted, SOURCES_LINKED))
@@ -154,5 +168,4 @@ class Saver:
     def _check(self, text: str, what: str) -> None:
         if not text.strip():
             raise HarkError(f"the {what} is empty; give something to save")
-        if is_incognito(self._store.paths):
-            raise HarkError("nothing is saved from an incognito terminal; run `hark incognito --end` first")
+        self.refuse_incognito()

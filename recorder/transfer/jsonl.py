@@ -153,7 +153,7 @@ class _Readers:
     def _page(self, fields: Fields) -> None:
         project = self._store.projects.get(self._project_of(fields))
         agent = self._gate.text(fields.text("agent") or "").value
-        file = note_pages.page_file(self._store, project, agent, fields.folder_name("workspace"))
+        file = note_pages.page_file(self._store, project, agent, fields.folder_name("workspace") or PERSONAL)
         note_pages.replace_page(self._store, file, self._gate.text(fields.required("text")), original="")
 
     def _task(self, fields: Fields) -> None:

@@ -52,6 +52,7 @@ def test_a_linked_terminal_carries_its_project_task_and_handoff(home, shop, term
 @pytest.mark.parametrize("erase", [("forget", "--text", "quokkazebra"), ("data", "clear")])
 def test_erasing_takes_a_running_command_for_good_and_recording_goes_on(shop, terminals, hark, paths, erase):
     terminal = terminals("bash")
+    terminals.recorder()
     terminal.start(SERVER, "quokkazebra")
     hark(*erase, "--yes")
     terminal.run("")
@@ -65,6 +66,7 @@ def test_old_history_expires_when_a_session_ends(shop, terminals, hark, paths):
     staying, leaving = terminals("bash"), terminals("bash")
     staying.run("true")
     leaving.run("true")
+    assert terminals.lines() == ["true", "true"]
     hark.load({"command": "cat log", "output": "quokkazebra", "started_at": ago(40)}, *solved_story(days=40))
     hark("config", "set", "retention_days", "30")
     leaving.close()

@@ -3,6 +3,8 @@ import sqlite3
 import pytest
 
 from recorder.store import database
+from recorder.store.erasing import erase
+from recorder.store.forget_plan import Selection, plan_for
 from recorder.store.location import database_path
 from tests.support.disk import stored_bytes
 from tests.support.records import ago, solved_story
@@ -55,6 +57,39 @@ def test_a_command_takes_what_was_derived_from_it(hark, paths):
     assert [memory["text"] for memory in hark.json("memory", "list", "--all")] == ["My own words"]
 
 
+@pytest.mark.parametrize("save", [("remember",), ("task", "new")])
+def test_a_drafted_handoff_goes_with_what_it_quotes(hark, paths, monkeypatch, save):
+    monkeypatch.setenv("CODEX_THREAD_ID", "s1")
+    quoted = hark.json(*save, WORD)
+    assert WORD in hark("handoff")
+    hark("forget", quoted["id"], "--yes")
+    assert WORD.encode() not in stored_bytes(paths.data)
+
+
+def test_a_written_handoff_outlives_the_commands_before_it(hark, monkeypatch):
+    hark.load({"command": f"echo {WORD}", "session": "s1", "project": "shop"})
+    monkeypatch.setenv("CODEX_THREAD_ID", "s1")
+    hark("handoff", "Invoices are next", "--project", "shop")
+    hark("forget", "--text", WORD, "--yes")
+    assert [memory["text"] for memory in hark.json("memory", "list", "--all")] == ["Invoices are next"]
+
+
+def test_a_forgotten_conclusion_is_not_drawn_again_from_its_commands(hark):
+    failure, *fix = solved_story()
+    hark.load(failure)
+    hark("forget", hark.json("memory", "list", "--all")[0]["id"], "--yes")
+    hark.load(failure, *fix)
+    assert hark.json("memory", "list", "--all") == [] and len(commands(hark)) == 3
+
+
+def test_what_is_derived_while_the_question_stands_goes_too(hark, paths, store):
+    hark.load({"command": f"echo {WORD}", "project": "shop"})
+    plan = plan_for(store, Selection(text=WORD))
+    hark("handoff", "--project", "shop")
+    erase(store, plan)
+    assert WORD.encode() not in stored_bytes(paths.data)
+
+
 @pytest.mark.parametrize("selection", [["--session", "gone"], ["gone"], ["--project", WORD], ["--until", "2d"]])
 def test_by_session_project_or_time(hark, paths, selection):
     hark.load(*solved_story("gone", WORD, "quagga.csv", days=3), *solved_story("kept", "blog"))
@@ -90,6 +125,11 @@ def test_a_blocking_reader_is_reported_and_a_second_call_finishes(hark, paths, s
     reader.close()
     hark("forget", "--text", WORD, "--yes")
     assert WORD.encode() not in stored_bytes(paths.data)
+
+
+def test_a_recorder_that_does_not_answer_is_reported(hark, monkeypatch):
+    monkeypatch.setattr("recorder.capture.control.recorder_pid", lambda _: 1)
+    assert "`hark stop`" in hark.attempt("forget", "--text", WORD, "--yes").stderr
 
 
 def test_a_copy_in_a_database_set_aside_is_named(hark, paths):

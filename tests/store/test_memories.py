@@ -65,6 +65,12 @@ def test_hand_edits_count_at_the_next_query_and_readers_write_nothing(hark, path
     assert database_path(paths).read_bytes() == before
 
 
+def test_a_folder_added_by_hand_is_a_project_at_once(hark, paths):
+    (paths.memory / "personal/garden").mkdir(parents=True)
+    (paths.memory / "personal/garden/roses.md").write_text("Prune in March")
+    assert texts(hark, "--project", "garden") == ["Prune in March"]
+
+
 def test_a_change_keeps_hand_edits_and_foreign_keys(hark, paths):
     memory_id = hark.json("remember", "first")["id"]
     file = only_file(paths)
@@ -74,7 +80,7 @@ def test_a_change_keeps_hand_edits_and_foreign_keys(hark, paths):
     assert [(m["text"], m["pinned"]) for m in hark.json("memory", "list")] == [("edited", True)]
 
 
-def test_a_broken_file_is_read_reported_by_name_and_never_overwritten(hark, paths):
+def test_a_broken_file_is_read_reported_by_name_and_never_overwritten(hark, paths, monkeypatch):
     memory_id = hark.json("remember", "first")["id"]
     file = only_file(paths)
     broken = file.read_text().replace("type:", "topic: [oops\ntype:")
@@ -82,6 +88,9 @@ def test_a_broken_file_is_read_reported_by_name_and_never_overwritten(hark, path
     listed = hark.attempt("memory", "list")
     assert "first" in listed.stdout and file.name in listed.stderr
     assert file.name in hark.refusal("memory", "pin", memory_id)
+    monkeypatch.setenv("EDITOR", "true")
+    assert file.name in hark.refusal("memory", "edit", memory_id)
+    assert file.name in hark.attempt("export").stderr
     hark("data", "reindex")
     assert file.read_text() == broken
 
@@ -125,6 +134,13 @@ def test_editing_in_an_editor(hark, monkeypatch):
     assert [(m["text"], m["type"]) for m in hark.json("memory", "list")] == [("third", "fact")]
 
 
+def test_an_edit_that_is_refused_can_be_corrected_instead_of_lost(hark, monkeypatch):
+    memory_id = hark.json("remember", "first")["id"]
+    monkeypatch.setenv("EDITOR", "perl -pi -e 's/first/second/; s/pinned: oops/pinned: true/ or s/false/oops/'")
+    hark("memory", "edit", memory_id, input="y\n")
+    assert [(m["text"], m["pinned"]) for m in hark.json("memory", "list")] == [("second", True)]
+
+
 def test_a_conclusion_shows_its_parts_and_sources(hark):
     hark.load(*solved_story())
     (memory,) = hark.json("memory", "list", "--all")
@@ -140,7 +156,13 @@ def test_nothing_is_saved_in_an_excluded_directory(hark, home, paths, monkeypatc
     assert b".ssh" not in stored_bytes(paths.data)
 
 
-@pytest.mark.parametrize("words", [("remember", " "), ("memory", "show", "zzzz"), ("memory", "pin", ""), ("note", "")])
+@pytest.mark.parametrize(
+    "words",
+    [
+        *(("remember", " "), ("memory", "show", "zzzz"), ("memory", "pin", ""), ("note", "")),
+        *(("remember", "x", "--global", "--project", "shop"), ("note", "x", "--project", "global")),
+    ],
+)
 def test_bad_input_gets_one_line(hark, words):
     result = hark.attempt(*words)
     assert result.status == 1 and len(result.stderr.splitlines()) == 1 and "; " in result.stderr

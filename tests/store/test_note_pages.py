@@ -19,6 +19,7 @@ def test_a_struck_through_line_is_retired_but_stays_in_the_file(hark, paths):
     (file,) = paths.memory.rglob("project.md")
     lines = file.read_text().splitlines()
     file.write_bytes(f"~~{lines[0]}~~\r\n{lines[1].replace('older way', '~~older way~~')}\r\n{lines[2]}".encode())
+    file.write_bytes(file.read_bytes() + b"\n- 2026-12-01: ~~a team's line~~ (one)")
     hark("note", "newest way")
     assert [line.partition(": ")[2] for line in hark("note").splitlines()] == ["new way", "newest way"]
     assert "old way" in file.read_text()

@@ -6,15 +6,17 @@ from tests.support.records import ago, solved_story
 LONG = "".join(f"line {number}\n" for number in range(60_000))
 
 
-def test_old_history_goes_and_memories_tasks_and_summaries_stay(hark, paths, store):
+def test_old_history_goes_and_memories_tasks_and_summaries_stay(hark, paths, store, monkeypatch):
     hark.load(*solved_story(days=40), {"command": "echo ancient", "output": LONG, "started_at": ago(40)})
     hark.load({"command": "echo recent", "started_at": ago(29)})
-    hark("task", "new", "Keep me")
+    task = hark.json("task", "new", "Keep me")["id"]
+    monkeypatch.setenv("CODEX_THREAD_ID", "s1")
+    hark("task", "continue", task)
     expire(store, Settings(retention_days=30))
     assert [command["command"] for command in hark.json("history", "--all")] == ["echo recent"]
     assert b"line 30000" not in stored_bytes(paths.data)
     assert hark.json("session", "s1")["summary"]
-    assert len(hark.json("task", "list")) == 1
+    assert "expired" in hark("task", "show", task)
     (memory,) = hark.json("memory", "list", "--all")
     assert hark.json("memory", "show", memory["id"])["expired_sources"] == memory["sources"]
     assert "expired" in hark("memory", "show", memory["id"])
