@@ -40,6 +40,7 @@ def inject(rig, kind, rng):
     try:
         typed_meanwhile = FAULTS[kind](rig, rng)
         short_tries = rig.await_recording()
+        rig.await_recording()  # One command may get through by a way that does not last.
         rig.await_stored(typed_meanwhile or {})
     except (AssertionError, OSError, subprocess.TimeoutExpired) as error:
         running = ", ".join(f"{process.name} ({process.state})" for process in rig.processes())
