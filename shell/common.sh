@@ -107,9 +107,14 @@ __hark_make_directory() {
   [[ -O $__hark_run ]]
 }
 
+# Whether descriptor $1 is open on the FIFO or terminal $2. macOS gives /dev/fd a device of its own, so -ef fails there.
+__hark_is_on() {
+  [[ /dev/fd/$1 -ef $2 ]] || [[ ! -d /proc/self && ((-p /dev/fd/$1 && -p $2) || (-t $1 && -c $2)) ]]
+}
+
 # False also if the user has since put a file of their own on the descriptor.
 __hark_is_connected() {
-  [[ -n $__hark_fd && /dev/fd/$__hark_fd -ef $__hark_fifo && -p $__hark_run/$__hark_id.replies ]] &&
+  [[ -n $__hark_fd && -p $__hark_run/$__hark_id.replies ]] && __hark_is_on "$__hark_fd" "$__hark_fifo" &&
     [[ $__hark_shell == zsh || -p $__hark_run/$__hark_id.scratch ]]
 }
 
@@ -129,7 +134,7 @@ __hark_send() {
   __hark_is_connected && __hark_write '' "hark1 $1" "${@:2}" .
 }
 
-# Tells the relay where a command's output starts (s) or ends (e).
+# Tells the relay where a command's output starts (s) or ends (e, or w if the prompt waits for a hint).
 __hark_mark() {
   # shellcheck disable=SC2059
   builtin printf "$__hark_marker" "$1" "$2" >>/dev/tty
@@ -178,7 +183,7 @@ __hark_wake_recorder() {
   if __hark_recorder_is_up; then
     ((${__hark_now%[.,]*} > ${__hark_ended%[.,]*} + 2 && __hark_number > 1)) && __hark_has_unread || return 0
   fi
-  __hark_launch
+  [[ ! -x $__hark_python || ! -d $__hark_scripts ]] || __hark_launch
 }
 
 __hark_show() {
@@ -220,6 +225,7 @@ __hark_guess_project() {
   local __root=$PWD
   while [[ $__root == /?* && ! -e $__root/.git ]]; do __root=${__root%/*}; done
   __root=${__root:-$PWD}
+  [[ $__root != "${HOME-}" ]] || __root='~'
   __root=${__root##*/}
   HARK_PROJECT=${__root//[[:cntrl:]]/}
 }
@@ -229,13 +235,13 @@ __hark_finish() {
   __hark_clock
   local __wait=''
   __hark_ended=$__hark_now
-  ((__hark_running == 0)) || __hark_mark e "$__hark_running"
+  # Statuses from 129 up are signals, such as Ctrl-C.
+  if [[ $1 != 0 && $1 -le 128 && $__hark_capture$__hark_mode == outputrecording ]]; then __wait=w; fi
+  ((__hark_running == 0)) || __hark_mark "${__wait:-e}" "$__hark_running"
   __hark_read_mode
   [[ $__hark_mode == off ]] || __hark_connect
   if __hark_is_connected; then
     while __hark_take_reply 0; do :; done
-    # Statuses from 129 up are signals, such as Ctrl-C.
-    if [[ $1 != 0 && $1 -le 128 && $__hark_capture$__hark_mode == outputrecording ]]; then __wait=1; fi
     if ((__hark_running)); then
       __hark_hint=''
       __hark_send end "number=$__hark_running" "status=$1" "at=$__hark_ended" "cwd=${PWD-}" "waits=$__wait" "${@:2}"
@@ -277,7 +283,7 @@ hark_toggle() {
   local __request=on
   __hark_read_mode 2>/dev/null
   [[ $__hark_mode != recording ]] || __request=incognito
-  HARK_HOME=${HARK_HOME-} "$__hark_python" -E -P -m recorder "$__request" </dev/null
+  "$__hark_python" -E -P -m recorder "$__request" </dev/null
   __hark_read_mode 2>/dev/null
   HARK_MODE=$__hark_mode
 }

@@ -38,9 +38,8 @@ __hark_settle_history() {
     __hark_apply HISTCONTROL "${HISTCONTROL-}"
     __hark_apply HISTIGNORE "${HISTIGNORE-}"
     # bash compares only the first line of a longer command, which therefore never counts as a repeat.
-    if ((__line_number <= __hark_line_number + 1 && (__number == __hark_newest + 1 || __number == __hark_told / 4))); then
-      __hark_drop_repeat
-    fi
+    ((__line_number > __hark_line_number + 1)) ||
+      ((__number != __hark_newest + 1 && __number != __hark_told / 4)) || __hark_drop_repeat
   fi
   __hark_newest=$__number __hark_line_number=$__line_number __hark_lifted=''
   # These would see or save the repeat before it can be taken out.

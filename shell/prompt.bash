@@ -24,13 +24,12 @@ __hark_before+='${__hark_none[__hark_running = __hark_number = \#, ++__hark_due]
 __hark_prompt() {
   __hark_statuses=("$?" "${PIPESTATUS[@]}") __hark_word=$1 __hark_ended=${EPOCHREALTIME-0}
   # shellcheck disable=SC2059
-  if [[ $- != *u* &&
-    $__hark_steady == "${__hark_statuses[*]}$((__hark_told & 3))${PWD-}${!:-}$-${PS0-}${PROMPT_COMMAND[*]-}" &&
-    $__hark_told != 0 && $BASHOPTS == *promptvars* && -s $__hark_data/mode && ! -e $__hark_flag &&
-    /dev/fd/$__hark_fd -ef $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
+  if [[ $__hark_steady == "${__hark_statuses[*]}:$((__hark_told & 3)):${PWD-}:${PS0+${#PS0}}" &&
+    $__hark_told != 0 && -s $__hark_data/mode && ! -e $__hark_flag && -e /proc/$__hark_recorder/exe ]] &&
     ! builtin read -r -t 0 -u "$__hark_reply_fd"; then
     builtin printf "$__hark_marker" e "$__hark_running" >>/dev/tty &&
-      builtin printf '\0%s' 'hark1 end' "number=$__hark_running" 'status=0' "at=$__hark_ended" "cwd=$PWD" . '' >&"$__hark_fd"
+      builtin printf '\0%s' 'hark1 end' "number=$__hark_running" 'status=0' "at=$__hark_ended" "cwd=$PWD" . '' \
+        >&"$__hark_fd"
     [[ $__hark_lifted${HISTCONTROL-}${HISTIGNORE-} != *[d\&b]* ]] || __hark_settle_history
     __hark_running=0 __hark_due=0 __hark_told=0
   else
@@ -59,7 +58,7 @@ __hark_end() {
   # The short way sends only the exported variables, so the recorder must have the others as they now stand.
   if [[ $__hark_mode$__hark_has_arrays$__hark_is_late${__jobs@P}$__hark_flags == recording100 && $- != *e* &&
     ${#__hark_statuses[@]} == 2 && -o history ]] && __hark_refresh_variables && [[ $__hark_informed == this:* ]]; then
-    __hark_steady="0 00${PWD-}${!:-}$-${PS0-}${PROMPT_COMMAND[*]}"
+    __hark_steady="0 0:0:${PWD-}:${#PS0}"
   fi
 }
 
@@ -151,8 +150,8 @@ __hark_load() {
     return 1
   fi
   __hark_shell=bash __hark_tty=/dev/${__name@P}
-  [[ /dev/fd/0 -ef $__hark_tty ]] || __hark_tty=/dev/pts/${__name@P}
-  [[ /dev/fd/0 -ef $__hark_tty ]] || __hark_tty=''
+  __hark_is_on 0 "$__hark_tty" || __hark_tty=/dev/pts/${__name@P}
+  __hark_is_on 0 "$__hark_tty" || __hark_tty=''
   if [[ ${__hark_id-} != $$-* ]]; then
     __hark_none=() __hark_if_due=([1]=/dev/null) __hark_told=0 __hark_newest=-1 __hark_line_number=0 __hark_lifted=''
     __hark_informed='' __hark_scratch='' __hark_has_trap=0 __hark_late_number=0 __hark_is_late=0

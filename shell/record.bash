@@ -28,7 +28,8 @@ __hark_open() {
     [[ -z $__old || ! -p /dev/fd/$__old ]] || exec {__old}>&-
   done
   __hark_informed='' __hark_fd='' __hark_scratch='' __hark_reply_fd=''
-  [[ -p $__hark_fifo && -p $__base.scratch && -p $__base.replies ]] || __hark_tool mkfifo -- "$__base".{scratch,replies} "$__hark_fifo"
+  [[ -p $__hark_fifo && -p $__base.scratch && -p $__base.replies ]] ||
+    __hark_tool mkfifo -- "$__base".{scratch,replies} "$__hark_fifo"
   [[ -p $__hark_fifo && -p $__base.scratch && -p $__base.replies ]] || return 1
   local __events __scratch
   # shellcheck disable=SC2094,SC2261
@@ -47,7 +48,7 @@ __hark_open() {
 # that, and so are copies of those; the caller's second redirection has made one of $2.
 __hark_keep() {
   local __saved=10 __free=249
-  until [[ /dev/fd/$__saved -ef $2 ]]; do ((++__saved < 200)) || return 1; done
+  until __hark_is_on "$__saved" "$2"; do ((++__saved < 200)) || return 1; done
   while [[ -e /dev/fd/$__free ]]; do ((--__free)); done
   # `builtin exec` would undo its redirections. The fallback is for a low limit on open files.
   builtin eval "command exec $__free>&$__saved" || command exec {__free}>&"$__saved" || return 1
@@ -71,7 +72,7 @@ __hark_receive() {
 # Puts a builtin's output in __hark_text. $(...) would cost a process, and a here-string makes a file.
 __hark_collect() {
   __hark_text=''
-  [[ -n $__hark_scratch && /dev/fd/$__hark_scratch -ef $__hark_run/$__hark_id.scratch ]] || return 1
+  [[ -n $__hark_scratch ]] && __hark_is_on "$__hark_scratch" "$__hark_run/$__hark_id.scratch" || return 1
   while builtin read -r -t 0 -u "$__hark_scratch"; do builtin read -r -d '' -u "$__hark_scratch" __hark_text; done
   {
     "$@"
@@ -86,7 +87,9 @@ __hark_restart() {
   local __program=$BASH __words=() __environment=() __word __previous=--rcfile
   if builtin mapfile -t -d '' __words </proc/$$/cmdline; then
     builtin mapfile -t -d '' __environment </proc/$$/environ
-    for __program in "$BASH" "${SHELL-}" /bin/bash /usr/bin/bash ''; do [[ ! $__program -ef /proc/$$/exe ]] || break; done
+    for __program in "$BASH" "${SHELL-}" /bin/bash /usr/bin/bash ''; do
+      [[ ! $__program -ef /proc/$$/exe ]] || break
+    done
     for __word in "${__words[@]}"; do
       case $__previous:$__word in --rcfile:* | --init-file:* | [-+][oO]:* | *:[-+]*) ;; *) return ;; esac
       __previous=$__word
@@ -102,7 +105,8 @@ __hark_restart() {
   # Before 5.1, POSIX mode cannot even parse a process substitution.
   builtin set +o posix
   # shellcheck disable=SC2016
-  builtin eval 'command exec /bin/sh "$__hark_scripts/relay.sh" "$@" 2>&1 7< <(builtin printf "%s\0" "${__environment[@]}")'
+  builtin eval 'command exec /bin/sh "$__hark_scripts/relay.sh" "$@" 2>&1' \
+    '7< <(builtin printf "%s\0" "${__environment[@]}")'
 }
 
 # Adds to __fields the aliases and functions that the line refers to, and what those refer to in turn.
@@ -175,7 +179,7 @@ __hark_start() {
   fi
 }
 
-# Whether the line is new in the history, cannot set a variable, and names no alias or function.
+# Whether the line is new in the history, cannot change the shell, and names no alias or function.
 __hark_is_plain() {
   { HISTTIMEFORMAT='' builtin history 1 && builtin printf '\0'; } >&"$__hark_scratch"
   IFS='' builtin read -r -d '' -u "$__hark_scratch" __entry
@@ -183,11 +187,16 @@ __hark_is_plain() {
   [[ $__entry == [a-z./]*$'\n' && $__entry != *[=\$\`\(\;\&\'\\*?[]* ]] || return
   __entry=${__entry%?}
   for __name in ${__entry//\"/ }; do
-    [[ -z ${BASH_ALIASES[${__name:-|}]-} && $__hark_setters != *" $__name "* ]] && ! builtin declare -F -- "$__name" || return
+    [[ -z ${BASH_ALIASES[${__name:=|}]-}${__hark_setters[$__name]-} ]] && ! builtin declare -F -- "$__name" || return
   done
 }
 
-__hark_setters=' . source eval read mapfile readarray printf getopts for select unset fc '
+# Builtins that can change the shell without an equals sign.
+builtin declare -gA __hark_setters
+for __hark_text in . source eval exec read mapfile readarray printf getopts for select set shopt unset declare fc fg \
+  history trap export; do
+  __hark_setters[$__hark_text]=1
+done
 
 __hark_start_fully() {
   builtin set +e +k +u -f

@@ -73,7 +73,9 @@ __hark_describe() {
   local -a __names
   while [[ -n $__text ]]; do
     # Splitting takes linear time; replacing the punctuation would not.
-    for IFS in $' \t\n' $' \t\n;&|()<>`"\'\\${}=' $' \t\n;&|()<>`"\'\\${}=/:.,[]#%@*?!+-~^'; do __names+=(${=__text}); done
+    for IFS in $' \t\n' $' \t\n;&|()<>`"\'\\${}=' $' \t\n;&|()<>`"\'\\${}=/:.,[]#%@*?!+-~^'; do
+      __names+=(${=__text})
+    done
     __text=
     for __name in ${(u)__names}; do
       (( ${+__seen[$__name]} )) && continue
@@ -133,13 +135,14 @@ __hark_addhistory() {
 __hark_preexec() {
   __hark_line=${__hark_typed:-${1:-$3}} __hark_typed= __hark_running=$((++__hark_number)) __hark_again=
   if [[ $__hark_steady$__hark_variable_count == $PWD:$!:$#jobstates:$precmd_functions[1]$#parameters &&
-    $#3 -lt 500 && $__hark_line == $3 &&    $3 != *[\$\`\;\&]* &&
+    $#3 -lt 500 && $__hark_line == $3 && $3 != *[\$\`\;\&]* &&
     -z ${${=3//[\|\(\)\"\'\\]/ }:*__hark_functions} && $#functions == $#__hark_functions &&
-    -s $__hark_data/mode && ! -e $__hark_flag && -e /proc/$__hark_recorder/exe ]] &&
-    ! builtin zselect -t 0 -a __hark_ready -r $__hark_fd; then
-    __hark_event=('' 'hark1 start' number=$__hark_running at=$EPOCHREALTIME cwd=$PWD line=$3 "${(@e)__hark_variables}" . '')
+    -s $__hark_data/mode && ! -e $__hark_flag && /dev/fd/$__hark_fd -ef $__hark_fifo &&
+    -e /proc/$__hark_recorder/exe ]] && ! builtin zselect -t 0 -a __hark_ready -r $__hark_fd; then
+    __hark_event=('' 'hark1 start' number=$__hark_running at=$EPOCHREALTIME cwd=$PWD line=$3
+      "${(@e)__hark_variables}" . '')
     builtin syswrite -o $__hark_fd "${(pj:\0:)__hark_event}"
-    builtin printf $__hark_marker s $__hark_running >>/dev/tty
+    builtin print -u $__hark_tty_fd -f $__hark_marker s $__hark_running
   else
     __hark_start || builtin true
   fi 2>/dev/null
@@ -148,11 +151,11 @@ __hark_preexec() {
 
 __hark_precmd() {
   __hark_status=$? __hark_ended=$EPOCHREALTIME __hark_typed=
-  if [[ $__hark_status$__hark_again$__hark_steady == 0$PWD:$!:$#jobstates:$precmd_functions[1] && $__hark_running != 0 &&
+  if [[ $__hark_status$__hark_again$__hark_steady == 0$PWD:$!:$#jobstates:$precmd_functions[1] &&
+    $__hark_running != 0 && $__hark_variable_count == $#parameters &&
     $preexec_functions[-1] == __hark_preexec && -s $__hark_data/mode && ! -e $__hark_flag &&
-    /dev/fd/$__hark_fd -ef $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
-    ! builtin zselect -t 0 -a __hark_ready -r $__hark_reply_fd; then
-    builtin printf $__hark_marker e $__hark_running >>/dev/tty
+    -e /proc/$__hark_recorder/exe ]] && ! builtin zselect -t 0 -a __hark_ready -r $__hark_reply_fd; then
+    builtin print -u $__hark_tty_fd -f $__hark_marker e $__hark_running
     __hark_event=('' 'hark1 end' number=$__hark_running status=0 at=$__hark_ended cwd=$PWD $__hark_end_mark . '')
     builtin syswrite -o $__hark_fd "${(pj:\0:)__hark_event}"
     __hark_running=0
@@ -189,12 +192,12 @@ __hark_end() {
   # zsh has printed this mark already, so the recorder must take it off the output.
   __hark_end_mark=mark=${(%)${PROMPT_EOL_MARK-%#}}
   local -a __fields=($__hark_end_mark)
-  [[ $__hark_again != variables ]] || __hark_list_variables
+  [[ $__hark_again == long || $__hark_running == 0 || $__hark_mode != recording ]] || __hark_list_variables
   __hark_list_jobs
   __hark_finish $__hark_status "${__fields[@]}"
   __hark_install
   __hark_steady= __hark_again=
-  if [[ $__hark_mode == recording && $#jobstates == 0 ]] && __hark_is_connected; then
+  if [[ $__hark_mode == recording && $#jobstates == 0 && -n $__hark_tty_fd ]] && __hark_is_connected; then
     __hark_steady=$PWD:$!:0:__hark_precmd
     __hark_functions=(${(k)functions})
     __hark_find_variables
@@ -236,6 +239,7 @@ __hark_load() {
     __hark_variables=(variables=all 'variable=HOME=$HOME' 'variable=PATH=$PATH' 'variable=OLDPWD=$OLDPWD')
     __hark_variables+=('variable=CDPATH=$CDPATH' 'variable=HISTFILE=$HISTFILE')
     __hark_begin
+    [[ -n $__hark_tty_fd ]] || builtin sysopen -w -o cloexec -u __hark_tty_fd /dev/tty
     __hark_install
     # Once more at the first prompt, in case the rest of the start-up file sets all three lists anew.
     builtin sched +0 __hark_install

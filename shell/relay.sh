@@ -37,7 +37,8 @@ trap 'hark_woken=1; kill -s CONT "$hark_relay"' CHLD
 trap 'hark_woken=1' INT QUIT TERM TSTP
 
 while :; do
-  "$hark_python" -I -S -c 'import sys; sys.path += sys.argv[1:2]; from recorder.capture.relay.main import main; main()' \
+  "$hark_python" -I -S \
+    -c 'import sys; sys.path += sys.argv[1:2]; from recorder.capture.relay.main import main; main()' \
     "$hark_packages" "$hark_run" "$hark_terminal" "$hark_started" "$hark_shell" "$hark_name" "$@" <&8 8<&- &
   hark_relay=$!
   # A trap cuts the wait short. Only a wait that ends by itself gives the relay's status.

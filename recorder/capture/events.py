@@ -32,7 +32,7 @@ class Event(NamedTuple):
         return {pid for pid in numbers if 1 < pid < 2**31}
 
     def moment(self, received_at: int) -> int:
-        """When it happened. bash before 5.0 tells whole seconds; the uptime, or else the arrival, places it within one."""
+        """When it happened. bash before 5.0 tells whole seconds; the uptime or the arrival places it within one."""
         stamp = _SECONDS.fullmatch(self.fields.get("at", ""))
         if stamp is None:
             return received_at

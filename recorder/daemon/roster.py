@@ -19,14 +19,14 @@ _POLL_SECONDS = 5
 
 
 class Roster:
-    def __init__(self, loop: Loop, services: Services, on_events: Callable[[], None]) -> None:
+    def __init__(self, loop: Loop, services: Services, is_in_charge: Callable[[], bool]) -> None:
+        """Once not ``is_in_charge``, it leaves new FIFOs to its successor."""
         self._loop = loop
         self._services = services
-        self._on_events = on_events
+        self._is_in_charge = is_in_charge
         self._shells: dict[str, Shell] = {}
         self._exit_watches: dict[str, int] = {}
         self._exited_at: dict[str, int] = {}
-        self._is_released = False
 
     def __iter__(self) -> Iterator[Shell]:
         return iter(list(self._shells.values()))
@@ -40,7 +40,7 @@ class Roster:
         return self._shells.get(shell_id)
 
     def scan(self) -> None:
-        if self._is_released:
+        if not self._is_in_charge():
             return
         found = [address for address in connected_shells(self._services.run) if address.id not in self._shells]
         for address in sorted(found, key=self._last_written):
@@ -49,7 +49,7 @@ class Roster:
 
     def reopen_replaced(self) -> None:
         for shell in self:
-            if shell.fifos.were_replaced():
+            if shell.fifos.were_replaced() and self._is_in_charge():
                 shell.read()
                 old, shell.fifos = shell.fifos, Fifos(shell.address, self._services.run)
                 self._loop.unwatch(old.fileno())
@@ -72,7 +72,6 @@ class Roster:
 
     def release(self) -> None:
         """Hand over what is in flight, and read no more."""
-        self._is_released = True
         for shell in self:
             shell.save_running()
         self.advance(math.inf)
@@ -98,7 +97,7 @@ class Roster:
             self._loop.watch(watch, partial(self._exit, shell))
 
     def _read(self, shell: Shell) -> None:
-        self._on_events()
+        self._is_in_charge()  # A chance to notice an upgrade, for a recorder that never polls.
         shell.read()
 
     def _exit(self, shell: Shell) -> None:

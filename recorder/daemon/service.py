@@ -113,14 +113,14 @@ class Recorder:
     def _leave(self) -> None:
         self._is_leaving = True
 
-    def _check_own_place(self) -> None:
+    def _check_own_place(self) -> bool:
         """After an upgrade, or when the runtime directory has vanished, the hooks start a successor."""
         if not self._post.is_held() or _program_version() != self._program_version:
             self._leave()
+        return not self._is_leaving
 
     def _answer_doorbell(self) -> None:
         os.read(self._post.doorbell, 4096)
-        self._check_own_place()
         self._shells.scan()
         self._shells.reopen_replaced()
 

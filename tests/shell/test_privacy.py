@@ -39,22 +39,12 @@ def assert_nothing_private(terminals):
 
 def test_aliases_functions_and_variables_are_seen_through(terminals, shell):
     terminal = private_terminal(terminals, shell, "alias v=vault; inner() { v; }; outer-most() { inner; }; tool=vault")
-    for line in (
-        "true",
-        "true",
-        "v",
-        "true",
-        "outer-most",
-        "true",
-        "$tool",
-        "true | v",
-        " alias w=v",
-        "w",
-        "echo fine",
-    ):
-        terminal.run(line)
+    hidden = ["v", "outer-most", "outer-most now", "true | inner x", "$tool", "true | v", " alias w=v", "w"]
+    for line in hidden:
+        terminal.run("true")
         terminals.commands()  # So that the next line may take the short way.
-    assert terminals.lines() == ["true"] * 4 + ["echo fine"]
+        terminal.run(line)
+    assert terminals.lines() == ["true"] * len(hidden)
     assert_nothing_private(terminals)
 
 

@@ -54,7 +54,8 @@ BASH = {
     "s() { echo ${n:0:4} | grep ech; n=; }; PROMPT_COMMAND=s",
     "options": "shopt -s extglob nullglob failglob nocasematch nocaseglob lithist lastpipe; set -k -o pipefail",
     "a preexec library in the manner of bash-preexec": """
-        before() { [ -t 1 ] && [ -n "$armed" ] || return 0; armed=; [ "$BASH_COMMAND" = after ] || echo "<$BASH_COMMAND>" >&2; }
+        before() { [ -t 1 ] && [ -n "$armed" ] || return 0; armed=
+            [ "$BASH_COMMAND" = after ] || echo "<$BASH_COMMAND>" >&2; }
         after() { echo "[$? ${PIPESTATUS[*]}]"; }
         arm() { armed=1; }
         begin() { trap before DEBUG; PROMPT_COMMAND=$'after\\narm'; after; arm; }

@@ -19,6 +19,7 @@ import pytest
 from recorder.capture import control, processes
 from recorder.capture.hook_text import hook_script
 from recorder.capture.modes import set_recording
+from recorder.files import write_private
 from recorder.paths import current_paths
 from recorder.store.database import Store
 from recorder.store.history import CommandFilter, find_commands, read_output
@@ -47,10 +48,9 @@ class Terminal:
 
     def __init__(self, shell, before="", after="", *, hooked=True, words=None, env=None, typed="", wait=True):
         home, executable = Path.home(), program(shell)
-        (home / f"hook.{shell}").write_text(hook_script(shell, current_paths()))
+        write_private(home / f"hook.{shell}", hook_script(shell, current_paths()), durable=False)
         text = "\n".join(["PS1='READY''> '", before, f". ~/hook.{shell}" if hooked else "", after, ""])
-        (home / "next-rc").write_text(text)
-        (home / "next-rc").replace(home / f".{shell}rc")  # Another terminal may be reading it.
+        write_private(home / f".{shell}rc", text, durable=False)  # In one step, as another terminal may be reading it.
         if not (home / ".zshenv").exists():
             (home / ".zshenv").write_text("unsetopt global_rcs\n")
         self.shell = shell

@@ -104,7 +104,7 @@ def _exit_status(shell: int) -> int | None:
 
 def _hand_over(outbox: Outbox, terminal: int) -> None:
     """The terminal closes at once. If the recorder is still starting, a child waits a little for it."""
-    outbox.add(wire.END, b"")
+    outbox.add(wire.END, b"", urgent=True)
     outbox.send(time.monotonic())
     if outbox.is_empty or os.fork():
         return

@@ -24,7 +24,7 @@ class Outbox:
         self._sending_for = b""
         self._batch = bytearray()
         self._batch_at = 0
-        self._batch_due = 0.0
+        self._batch_due = self._hold_until = 0.0
         self._retry_at = 0.0
         self._retry_seconds = 0.0
 
@@ -35,7 +35,10 @@ class Outbox:
         if len(self._batch) >= _BATCH_BYTES:
             self._close_batch()
 
-    def add(self, kind: bytes, payload: bytes) -> None:
+    def add(self, kind: bytes, payload: bytes, *, urgent: bool = False) -> None:
+        """Unless urgent, it waits a moment, so that the prompt is drawn before the recorder is woken."""
+        if urgent or not self._frames:
+            self._hold_until = 0 if urgent else time.monotonic() + _BATCH_SECONDS
         if kind == wire.BEGIN and self._socket is not None and self._identity != _identity(self._address):
             self._disconnect(None)  # That recorder's directory has vanished, and the hook has called another.
         self._close_batch()
@@ -52,12 +55,16 @@ class Outbox:
         if self._socket is not None and self._unsent:
             return [self._socket.fileno()], None
         if self._frames:
-            return [], self._retry_at if self._retry_seconds < 10 else None
+            return [], max(
+                self._retry_at if self._socket is None else 0, self._hold_until
+            ) if self._retry_seconds < 10 else None
         return [], self._batch_due if self._batch else None
 
     def send(self, now: float) -> None:
         if self._batch and now >= self._batch_due:
             self._close_batch()
+        if now < self._hold_until and not self._unsent and self._size < _BATCH_BYTES:
+            return
         while (self._frames or self._unsent) and (connection := self._socket or self._connect(now)):
             whole = None if self._unsent else self._frames.pop(0)
             if whole:
@@ -124,6 +131,7 @@ class Outbox:
         except OSError:
             connection.close()
             return None
+        self._retry_seconds = 0
         self._socket, self._identity = connection, _identity(self._address)
         return connection
 

@@ -135,7 +135,7 @@ class Pump:
         self._capturing = edge == b"s"
         if self._capturing:
             self._echo.new_command()
-        self._outbox.add(wire.BEGIN if self._capturing else wire.END, command)
+        self._outbox.add(wire.BEGIN if self._capturing else wire.END, command, urgent=edge == b"w")
 
     def _write_screen(self) -> None:
         try:
