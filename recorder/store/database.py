@@ -22,7 +22,8 @@ WAIT_SECONDS = 30.0
 class Store:
     """One connection, for one thread at a time."""
 
-    def __init__(self, paths: Paths, db: sqlite3.Connection, *, writable: bool) -> None:
+    def __init__(self, paths: Paths, db: sqlite3.Connection, *, writable: bool, inode: int | None = None) -> None:
+        """``inode`` is that of the file behind ``db``, if there is one."""
         self.paths = paths
         self.db = db
         self.writable = writable
@@ -32,14 +33,15 @@ class Store:
         self.memories_fresh_until = 0.0
         """The monotonic time until which the memory index is trusted without a look at the files."""
         self._file = database_path(paths)
-        self._inode = _inode(self._file)
+        self._inode = inode
         db.execute("PRAGMA temp_store = MEMORY")
 
     @classmethod
     def read(cls, paths: Paths) -> Self:
         """Works before anything was stored, and where the data directory cannot be written."""
         file = database_path(paths)
-        if not file.exists():
+        inode = _inode(file)  # Before opening, or a file that appears meanwhile would pass for the one that is open.
+        if not file.exists() or inode is None:
             return cls(paths, schema.empty_database(), writable=False)
         try:
             db, version, limitation = _connect_to_read(file)
@@ -54,7 +56,7 @@ class Store:
                 raise HarkError(f"{file} needs an upgrade but is read-only here; run hark once outside the sandbox")
             cls.write(paths).close()
             return cls.read(paths)
-        store = cls(paths, db, writable=False)
+        store = cls(paths, db, writable=False, inode=inode)
         store.limitation = limitation
         return store
 
@@ -70,7 +72,7 @@ class Store:
                     raise
                 _set_aside(file)
                 db = _connect_to_write(file, wait_seconds)
-            return cls(paths, db, writable=True)
+            return cls(paths, db, writable=True, inode=_inode(file))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -114,3 +114,10 @@ def test_the_log_names_an_error_without_its_message_and_rotates(paths):
     paths.log.write_text("x" * ROTATE_AT_BYTES)
     log_event(paths, "again")
     assert [file.name for file in paths.log.parent.iterdir()] == ["hark.log.1"]
+
+
+def test_a_reader_notices_a_database_that_appeared_while_it_opened(paths, monkeypatch):
+    empty_database = schema.empty_database
+    monkeypatch.setattr(schema, "empty_database", lambda: Store.write(paths).close() or empty_database())
+    with Store.read(paths) as reader:
+        assert not reader.is_current()
