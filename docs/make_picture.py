@@ -23,7 +23,7 @@ from recorder.store.database import Store
 from recorder.store.saving import Saver
 from recorder.store.sessions import save_session
 
-SIZE = (124, 30)
+SIZE = (124, 36)
 FONTS = "ui-monospace, Menlo, Consolas, DejaVu Sans Mono, monospace"
 
 DIFF = """--- a/cart.py

@@ -75,6 +75,7 @@ class Browser(App[None]):
 
     def on_mount(self) -> None:
         self.run_worker(self.link.watch())
+        self.app_resume_signal.subscribe(self, lambda _: self.refresh())  # After `fg`, Textual repaints only changes.
         if not self.is_headless:  # Without this, being killed would leave the terminal raw and the mouse captured.
             for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, partial(self.exit, return_code=128 + number))

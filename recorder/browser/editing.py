@@ -99,7 +99,7 @@ class EditScreen(Screen[None]):
         elif memory != self._original and not self._is_edited:
             self._original, self._editor.read_only = memory, False
             self._editor.load_text(printable(to_markdown(memory)))
-            self._editor.move_cursor(self._editor.document.end)
+            self._editor.move_cursor((0, 0) if memory.conclusion else self._editor.document.end)
 
     def _rewrite(self, store: Store, saver: Saver, text: str) -> Memory:
         stored = self._stored(store)

@@ -8,9 +8,10 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.content import Content
 
 from recorder.browser.editing import EditScreen
-from recorder.browser.link import Link
+from recorder.browser.link import Link, Query
 from recorder.browser.memory_rows import MemoryQuery, ProjectCount, memory_details, projects_page, source_commands
 from recorder.browser.paging import FIRST, Anchor
 from recorder.browser.row_list import Loader, RowList
@@ -41,7 +42,7 @@ class MemoryView(View):
             link, lambda: partial(projects_page, chosen=self.project), id="projects"
         )
         self.memories: RowList[Memory] = RowList(link, self._memory_loader, id="memories")
-        self._details = Details(link, lambda: partial(memory_details, memory_id=self._current_id))
+        self._details = Details(link, self._details_query)
         self._search = SearchBox("Search memories", self.focus_main)
         self._shows_deleted = False
         self._just_deleted: str | None = None
@@ -72,7 +73,10 @@ class MemoryView(View):
             self.post_message(ProjectChosen(chosen.id))
 
     def on_input_changed(self) -> None:
-        self.memories.go_to()
+        if self._search.value:
+            self.memories.go_to()
+        else:
+            self.memories.feed.reload()  # What was found stays chosen.
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         memory = self.memories.current
@@ -151,6 +155,9 @@ class MemoryView(View):
     @property
     def _current_id(self) -> str | None:
         return self.memories.current.id if self.memories.current else None
+
+    def _details_query(self) -> Query[list[Content]]:
+        return partial(memory_details, memory_id=self._current_id, width=self._details.scrollable_content_region.width)
 
     def _memory_loader(self) -> Loader[Memory]:
         self.memories.border_title = "Deleted memories" if self._shows_deleted else "Memories"

@@ -102,12 +102,12 @@ def memory_line(store: Store, memory: Memory, with_project: bool) -> Content:
     return text if memory.state == "active" else text.stylize(FAINT)
 
 
-def memory_details(store: Store, memory_id: str | None) -> list[Content]:
+def memory_details(store: Store, memory_id: str | None, width: int) -> list[Content]:
     memory = find_memory(store, memory_id) if memory_id else None
     if memory is None:
         return []
     found = memory.conclusion
-    lines = _conclusion_lines(found) if found else []
+    lines = _conclusion_lines(found, width) if found else []
     if memory.text:
         lines += [*([Content()] if found else []), *block(memory.text)]
     lines += [
@@ -124,7 +124,9 @@ def memory_details(store: Store, memory_id: str | None) -> list[Content]:
         ),
     ]
     sources = source_commands(store, memory)
-    lines += [line(outcome(c), (f" {when(c.started_at)} ", FAINT), c.command.strip()) for c in sources]
+    for command in sources:
+        mark, style = outcome(command)
+        lines.append(line((f"{when(command.started_at)} ", FAINT), column(mark, 5, style), command.command.strip()))
     if expired := len(set(memory.sources)) - len(sources):
         lines.append(facts(f"{counted(expired, 'source command')} expired, or ran on another machine."))
     return lines
@@ -135,7 +137,7 @@ def source_commands(store: Store, memory: Memory) -> list[Command]:
     return sorted(commands_by_id(store, memory.sources).values(), key=lambda command: command.started_at)
 
 
-def _conclusion_lines(found: Conclusion) -> list[Content]:
+def _conclusion_lines(found: Conclusion, width: int) -> list[Content]:
     parts = (
         ("Problem", [found.problem], "bold"),
         ("Root cause", [found.root_cause], BAD),
@@ -145,7 +147,8 @@ def _conclusion_lines(found: Conclusion) -> list[Content]:
     )
     lines = []
     for label, items, style in parts:
-        texts = [text for item in items for text in block(item, style)] or [facts("none")]
+        whole = [text for item in items for text in block(item, style)] or [facts("none")]
+        texts = [part for text in whole for part in text.wrap(max(width - _LABEL_WIDTH, 20))]
         lines += [line((f"{'' if n else label:<{_LABEL_WIDTH}}", FAINT), text) for n, text in enumerate(texts)]
     return lines + ([Content(), *diff_block(found.diff)] if found.diff else [])
 

@@ -67,7 +67,7 @@ class TimelineQuery(NamedTuple):
             if isinstance(entry, Command):
                 above += _worktree_lines(entry, snapshot)
                 snapshot = entry.git_branch, entry.git_commit
-                below = _remark(entry.cause or "", BAD) if entry.exit else ()
+                below = _failure_remark(entry) if entry.exit else ()
             rows.append(Row(anchor, entry, _entry_line(entry), above, below))
         return Page(rows, stretch.more_above, stretch.more_below)
 
@@ -161,6 +161,11 @@ def _entry_line(entry: Entry, *, dated: bool = False) -> Content:
         text = line((event_text(entry), WARNING if entry.kind == "write" else AGENT))
     label = ("(transcript) " if entry.supplemental else "", f"italic {FAINT}")
     return line((f"{moment} ", FAINT), (f"{mark:<5}", style), (f"{took:>7} ", FAINT), label, text)
+
+
+def _failure_remark(command: Command) -> list[Content]:
+    """Its cause, or where none was found, the last thing that it printed."""
+    return _remark(command.cause or "", BAD) or _remark(command.excerpt.rstrip().rpartition("\n")[2], FAINT)
 
 
 def _remark(text: str, style: str) -> list[Content]:

@@ -86,6 +86,9 @@ class Details(VerticalScroll):
     def on_mount(self) -> None:
         self.feed.start()
 
+    def on_resize(self) -> None:
+        self.feed.reload()
+
     def turn_to(self, subject: object) -> None:
         """Load the details again, and if they are about something else now, show their top."""
         if subject != self._subject:

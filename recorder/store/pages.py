@@ -30,7 +30,7 @@ class Rows(NamedTuple):
     id: str
     condition: str
     values: list[object]
-    index: str | None = None
+    indexed_by: str | None = None
     """Named where SQLite would choose a worse one."""
 
 
@@ -68,7 +68,7 @@ def walk(
         # Once one table has filled the page, the next need not be searched any further than that.
         bound = found[-1][0].at if len(found) == limit else None
         times, moments = where({f"{rows.time} {beyond[0]}= ?": start.at, f"{rows.time} {within} ?": bound})
-        source = f"{rows.table} INDEXED BY {rows.index}" if rows.index else rows.table
+        source = f"{rows.table} INDEXED BY {rows.indexed_by}" if rows.indexed_by else rows.table
         query = (
             f"SELECT {rows.time}, {rank}, rowid, {rows.id} FROM {source} WHERE {rows.condition} AND {times} "
             f"AND ({rows.time} + 0, {rank}, rowid) {beyond} (?, ?, ?) "

@@ -31,14 +31,15 @@ async def test_from_an_empty_store_through_clearing_and_damage(hark, paths):
 @in_event_loop
 async def test_forgotten_text_leaves_the_screen_and_the_disk(hark, paths):
     hark.load({"command": "cat plans", "output": "zeppelin\n", "session": "s1"}, {"command": "ls", "session": "s1"})
+    hark("remember", "Sell the zeppelin", "--global")
     hark("remember", "Buy an airship", "--global")
 
     async with browsing() as user:
         await user.press("2", "e")
         await user.sees("Edit memory", "airship")
         hark("forget", "--text", "airship", "--yes")
-        await user.sees("No memories yet")
-        assert "airship" not in user.screen
+        await user.sees("Memories", "Sell the zeppelin")
+        await user.sees_no("airship")
 
         await user.press("1", "home", "enter", "o")
         await user.sees("zeppelin", "Back")
@@ -46,7 +47,10 @@ async def test_forgotten_text_leaves_the_screen_and_the_disk(hark, paths):
         await user.sees("was forgotten")
         await user.press("escape")
         await user.is_on("ls")
-        assert "plans" not in user.screen and "zeppelin" not in user.screen
+        await user.sees_no("plans")
+        assert "zeppelin" not in user.screen
+        user.browser.action_show_tab("memory")
+        assert user.browser.views["memory"].memories.current is None  # Not even until the tab has been loaded again.
         assert files_holding(paths, "zeppelin") == files_holding(paths, "airship") == []
 
 
