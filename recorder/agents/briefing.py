@@ -2,17 +2,15 @@
 
 from typing import NamedTuple
 
-from recorder.extract.reasoning.step import Step
 from recorder.paths import Paths
 from recorder.recall.context import project_context
-from recorder.recall.fencing import CLOSING, fenced, neutralised, token_count
-from recorder.recall.hints import known_fixes
+from recorder.recall.fencing import fenced, neutralised, shortened, token_count
 from recorder.records import Command, Memory, Project, short_id
 from recorder.store.access_log import Access, log_access
 from recorder.store.database import Store
 
-LONGEST = 9500
-"""Both providers take 10,000 characters, and put a longer text in a file."""
+MOST_TOKENS = 2375
+"""Pins overrun a budget, but Claude Code takes 10,000 characters from a hook, and Codex about 2,500 tokens."""
 
 _MOST_FIXES = 2
 _LONGEST_FIX = 1200
@@ -32,11 +30,16 @@ class Briefing(NamedTuple):
 
 def context_briefing(store: Store, project: Project, agent: str, session: str) -> Briefing:
     context = project_context(store, project, agent, session=session)
-    return Briefing(_within_limit(context.text), project.id, context.memory_ids)
+    remark = "This was cut to fit a hook: get_project_context or `hark context` has all of it."
+    return Briefing(shortened(context.text, MOST_TOKENS, remark), project.id, context.memory_ids)
 
 
 def fix_briefing(store: Store, command: Command) -> Briefing | None:
     """``command`` needs its output and project."""
+    # Late, since a hook that reads the context itself would pay for importing the extraction rules.
+    from recorder.extract.reasoning.step import Step
+    from recorder.recall.hints import known_fixes
+
     step = Step(command)
     if not (step.failed and step.culprit and step.error.signature):
         return None
@@ -58,12 +61,3 @@ def _fix_text(fix: Memory) -> str:
 def _cut(text: str, limit: int) -> str:
     safe = neutralised(text).rstrip("\n")
     return safe if len(safe) <= limit else f"{safe[:limit]}\n[cut; mem_get or `hark memory show` has the rest]"
-
-
-def _within_limit(context: str) -> str:
-    """Pins are never cut to a budget, so they may pass what a hook can carry. The fence must still close."""
-    if len(context) <= LONGEST:
-        return context
-    inside, closing, after = context.rpartition(f"\n{CLOSING}")
-    rest = f"{closing}\nThis was cut to fit a hook: get_project_context or `hark context` has all of it.{after}"
-    return inside[: LONGEST - len(rest)] + rest

@@ -44,6 +44,7 @@ def answer(arguments: list[str]) -> None:
         return
     os.umask(0o077)
     event = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    event["cwd"] = event.get("cwd") or os.getcwd()
     if not os.environ.get("HARK_EXTRACTING") and (context := deliver(current_paths(), arguments[0], event)):
         reply = {"hookEventName": event["hook_event_name"], "additionalContext": context}
         print(json.dumps({"hookSpecificOutput": reply}), flush=True)
@@ -116,7 +117,7 @@ def _context_without_recorder(paths: Paths, provider: str, event: dict[str, Any]
     from recorder.settings import load_settings
     from recorder.store.database import Store
 
-    cwd, agent = event.get("cwd") or os.getcwd(), os.environ.get("HARK_AGENT") or provider
+    cwd, agent = event["cwd"], os.environ.get("HARK_AGENT") or provider
     if Gate(load_settings(paths), paths).excludes_path(cwd):
         return None
     terminal = modes.current_terminal(paths)

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 
 class HookedEvent(NamedTuple):
+    """None runs in the background: such hooks overtake each other, and a fix is told from the order of events."""
+
     name: str
     matcher: str | None = None
     """None means every tool or source."""
     timeout: int = 10
     """In seconds."""
-    is_async: bool = False
-    """Hooks that run in the background can overtake each other, and a fix is told from the order of events."""
 
 
 _SHARED = (

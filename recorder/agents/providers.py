@@ -1,5 +1,6 @@
 """The providers whose work hark records, and the hook events that they share."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -68,7 +69,9 @@ def hook_call(provider: Provider, event: Loose, at: int) -> HookCall:
 
 def _activity(provider: Provider, name: str, origin: Origin, event: Loose) -> Activity | None:
     turn = event.text("prompt_id") or event.text("turn_id") or None
-    if name in ("PostToolUse", "PostToolUseFailure") or (name == "PreToolUse" and event.text("tool_name") == "Bash"):
+    if name in ("PostToolUse", "PostToolUseFailure"):
+        return provider.hook_tool(origin, _with_call_id(event, origin))
+    if name == "PreToolUse" and event.text("tool_name") == "Bash":
         return provider.hook_tool(origin, event)
     if name == "UserPromptSubmit" and claude.is_prompt(prompt := event.text("prompt").strip()):
         return Said(origin, "prompt", prompt, turn)
@@ -77,3 +80,10 @@ def _activity(provider: Provider, name: str, origin: Origin, event: Loose) -> Ac
     if name == "PostCompact" and (summary := claude.summary_text(event.text("compact_summary"))):
         return Compacted(origin, summary, turn)
     return None
+
+
+def _with_call_id(event: Loose, origin: Origin) -> Loose:
+    """Older versions send none. Where there is a transcript, the call is left to that, or it would count twice."""
+    if event.text("tool_use_id") or os.path.isfile(event.path("transcript_path") or ""):
+        return event
+    return Loose(event.fields | {"tool_use_id": f"at-{origin.at}"})

@@ -14,6 +14,7 @@ from recorder.printable import one_line
 from recorder.privacy.cleared import Cleared
 from recorder.privacy.exclusions.verdict import Verdict
 from recorder.privacy.masking.scan import MARKER_START
+from recorder.recall.context import COMPACTION
 from recorder.records import Command, FileChange, Memory, derived_id
 from recorder.store import agent_events, memories
 from recorder.store.agent_events import AgentEvent, EventKind
@@ -190,7 +191,7 @@ class Recording:
                 summary,
                 record_id(self.provider, self.session, "handoff"),
                 "handoff",
-                "compaction",
+                COMPACTION,
                 self._place(to, origin.cwd)[0],
                 session=self.session,
                 author=to.agent or self.provider,

@@ -12,8 +12,8 @@ from recorder import clock
 from recorder.agents.briefing import Briefing
 from recorder.agents.conversations import Conversation
 from recorder.errors import HarkError
-from recorder.recall.context import pending_handoff
-from recorder.recall.fencing import fenced
+from recorder.recall.context import pending_handoffs
+from recorder.recall.fencing import fenced, start_of
 from recorder.recall.handoff import draft_handoff
 from recorder.records import Memory
 from recorder.store.database import Store
@@ -33,8 +33,8 @@ _OPENING = (
     "You are taking over work from an earlier session. "
     "Read its handoff, check it against the files, and say where the work stands before you go on."
 )
-_LONGEST_PART = 6000
-_LONGEST_MESSAGE = 1500
+_PART_TOKENS = 1500
+_MESSAGE_TOKENS = 375
 _LAST_MESSAGES = 4
 
 
@@ -71,13 +71,13 @@ def handoff_prompt(store: Store, project: str, agent: str, conversation: Convers
     session = conversation.status.session if conversation else None
     written = _written_handoffs(store, project, agent, session)
     parts = [
-        f"{m.type.capitalize()} by {m.author}, {clock.age_text(m.updated_at)}:\n{_cut(m.text, _LONGEST_PART)}"
+        f"{m.type.capitalize()} by {m.author}, {clock.age_text(m.updated_at)}:\n{_cut(m.text, _PART_TOKENS)}"
         for m in written
     ]
-    parts.append(_cut(draft_handoff(store, project, session).text, _LONGEST_PART))
+    parts.append(_cut(draft_handoff(store, project, session).text, _PART_TOKENS))
     for message in conversation.messages[-_LAST_MESSAGES:] if conversation else ():
         who = "The person asked" if message.kind == "prompt" else "The agent answered"
-        parts.append(f"{who}:\n{_cut(message.text, _LONGEST_MESSAGE)}")
+        parts.append(f"{who}:\n{_cut(message.text, _MESSAGE_TOKENS)}")
     if not any(parts):
         return None
     text = "\n".join((_OPENING, fenced("\n\n".join(filter(None, parts)))))
@@ -109,7 +109,7 @@ def _written_handoffs(store: Store, project: str, agent: str, session: str | Non
     of_session = find_memories(store, MemoryFilter([project], session=session)) if session else []
     closings = [m for m in of_session if m.type in ("handoff", "summary") and m.audience in (None, agent)]
     newest = max(closings, key=lambda memory: memory.updated_at, default=None)
-    return list(dict.fromkeys(filter(None, (pending_handoff(store, project, agent), newest))))
+    return list(dict.fromkeys(filter(None, (*pending_handoffs(store, project, agent), newest))))
 
 
 def _folder(conversation: Conversation | None) -> str | None:
@@ -117,7 +117,7 @@ def _folder(conversation: Conversation | None) -> str | None:
     return cwd if cwd and os.path.isdir(cwd) else None
 
 
-def _cut(text: str, limit: int) -> str:
-    """By bytes, since the whole must fit one argument of a program."""
-    raw = text.encode()
-    return text if len(raw) <= limit else raw[:limit].decode(errors="ignore") + "\n[cut]"
+def _cut(text: str, tokens: int) -> str:
+    """The whole prompt must fit one argument of a program."""
+    start = start_of(text, tokens)
+    return text if start == text else f"{start}\n[cut]"

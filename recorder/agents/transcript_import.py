@@ -68,8 +68,10 @@ class TranscriptImport:
 class _ImportedSession:
     def __init__(self, to: Destination, provider: str, session: str, transcript: str) -> None:
         self._to = to
-        stored = find_agent_session(to.store, session)
-        self._status = stored or AgentSession(session, provider, "ended", 0, transcript=transcript)
+        self._stored = find_agent_session(to.store, session)
+        self._status = self._stored or AgentSession(session, provider, "ended", 0)
+        if not os.path.isfile(self._status.transcript or ""):  # Codex moves those that it archives.
+            self._status = self._status._replace(transcript=transcript)
         self._recording = Recording(provider, session, self._status.watched_since)
         self._started_at: int | None = None
         self._admitted = 0
@@ -92,7 +94,8 @@ class _ImportedSession:
         self._recording.save(self._to)
         counts = self._recording.counts
         is_news = bool(counts["imported"] or counts["events"])
-        if is_news and self._started_at is not None and self._status.state == "ended":
+        has_changed = is_news or self._stored not in (None, self._status)
+        if has_changed and self._started_at is not None and self._status.state == "ended":
             save_status(self._to, self._status, self._started_at)
             self._to.intake.end_sessions([self._status.session], self._status.updated_at)
         counts["sessions"] += is_news

@@ -97,7 +97,7 @@ class Watch:
 
     def _take_backlog(self, to: Destination, reported: Activity | None, *, whole: bool) -> bool:
         """Up to the last entry that a hook was waiting for. Returns whether one stood in for ``reported``."""
-        if not (whole or self._provider.hooks_lack_results):
+        if not (whole or self._provider.hooks_lack_results or isinstance(reported, Said)):
             return False
         twins = [_is_twin(entry, reported) for entry in self._backlog]
         awaited = [isinstance(entry, Ran) and entry.call in self._without_result for entry in self._backlog]

@@ -19,6 +19,8 @@ from recorder.store.tasks import find_tasks
 
 DEFAULT_BUDGET = 800
 HANDOFF_LIFETIME = 14 * clock.DAY
+COMPACTION = "compaction"
+"""The topic of a handoff that is a compaction's summary."""
 MOST_TEAM_PINS = 10
 LONGEST_TEAM_TEXT = 2000
 """Pins escape the budget, and anyone in a team can pin."""
@@ -56,16 +58,25 @@ def project_context(
     return Context("\n".join([heading, *middle, *request]), memory_ids, truncated)
 
 
-def pending_handoff(store: Store, project_id: str, agent: str | None) -> Memory | None:
-    """The newest handoff for this agent or for all, until the agent closes a later session or two weeks pass."""
+def pending_handoffs(store: Store, project_id: str, agent: str | None) -> list[Memory]:
+    """Those for this agent or for all, until the agent closes a later session or two weeks pass.
+
+    One gives way only to a newer one that is as deliberate, and the most deliberate comes first.
+    """
     since = clock.now() - HANDOFF_LIFETIME
     recent = newest_memories(store, project_id, context_lookup.HANDOVERS, 500, since)
+    pending: list[Memory] = []
     for memory in sorted(recent, key=lambda memory: -memory.created_at):
-        if memory.type == "summary" and _is(memory.author, agent):
-            return None
-        if memory.type == "handoff" and _is_for(memory, agent):
-            return memory if memory.created_at >= since else None
-    return None
+        is_due = memory.type == "handoff" and _is_for(memory, agent) and memory.created_at >= since
+        if is_due and (not pending or _deliberateness(memory) > _deliberateness(pending[0])):
+            pending.insert(0, memory)
+        if _is(memory.author, agent) and memory.topic != COMPACTION and (is_due or memory.type == "summary"):
+            break
+    return pending
+
+
+def _deliberateness(handoff: Memory) -> int:
+    return 2 if handoff.audience else 0 if handoff.topic == COMPACTION else 1
 
 
 def _sections(store: Store, project: Project, agent: str | None, session: str | None, most: int) -> list[Section]:
@@ -76,9 +87,8 @@ def _sections(store: Store, project: Project, agent: str | None, session: str | 
         teams = (PERSONAL, project.workspace)
         return [m for m in memories if _is_for(m, agent) and (m.project != GLOBAL or m.workspace in teams)]
 
-    handoff = pending_handoff(store, project.id, agent)
+    handoffs = [handoff for handoff in pending_handoffs(store, project.id, agent) if not handoff.pinned]
     pins = visible(find_memories(store, MemoryFilter([project.id, GLOBAL], pinned=True)))
-    pins = [pin for pin in pins if pin != handoff]
     of_teams = [pin for pin in pins if pin.workspace != PERSONAL]
     pins = [pin for pin in pins if pin.workspace == PERSONAL] + of_teams[:MOST_TEAM_PINS]
     tasks = [
@@ -89,8 +99,8 @@ def _sections(store: Store, project: Project, agent: str | None, session: str | 
         Entry(f"- {purpose}: {' | '.join(lines)}") for purpose, lines in usual_commands(store, project.id).items()
     ]
     return [
-        Section("Handoff", _handoff(handoff) if handoff else [], "pinned" if handoff and handoff.pinned else "first"),
         Section("Pinned", [_entry(pin, whole=True) for pin in pins], "pinned"),
+        Section("Handoff", list(map(_handoff, handoffs)), "first"),
         Section("In every project", list(map(_entry, newest(GLOBAL, context_lookup.SAVED)))),
         Section("Notes", _notes(pages_for(store, project.id, agent), most)),
         Section("Open tasks", tasks),
@@ -102,13 +112,9 @@ def _sections(store: Store, project: Project, agent: str | None, session: str | 
     ]
 
 
-def _handoff(handoff: Memory) -> list[Entry]:
-    who = _team(handoff) or _brief(handoff.author)
-    return [
-        Entry(
-            f"[{short_id(handoff.id)}] From {who}, {clock.age_text(handoff.created_at)}:\n{_whole(handoff)}", handoff.id
-        )
-    ]
+def _handoff(handoff: Memory) -> Entry:
+    origin = f"From {_team(handoff) or _brief(handoff.author)}, {clock.age_text(handoff.created_at)}"
+    return Entry(f"[{short_id(handoff.id)}] {origin}:\n{_whole(handoff)}", handoff.id)
 
 
 def _entry(memory: Memory, *, whole: bool = False) -> Entry:

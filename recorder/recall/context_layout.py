@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from recorder.recall.fencing import neutralised, token_count
+from recorder.recall.fencing import neutralised, start_of, token_count
 
 _SHARE_OF_THE_FIRST = 0.6
 _SHORTEST_CUT = 20
@@ -20,7 +20,7 @@ class Section(NamedTuple):
     entries: Sequence[Entry]
     """The most important first."""
     claim: Literal["pinned", "first", "in turn"] = "in turn"
-    """Pinned entries are never cut. Then comes the first section, cut short if need be. The others take turns."""
+    """Pinned entries are never cut. Then come those that are first, cut short if need be. The others take turns."""
 
 
 class Layout(NamedTuple):
@@ -69,6 +69,4 @@ def laid_out(sections: Sequence[Section], budget: int) -> Layout:
 
 
 def _cut(text: str, tokens: int) -> str:
-    if tokens < _SHORTEST_CUT:
-        return ""
-    return neutralised(text).encode(errors="replace")[: 4 * tokens].decode(errors="ignore").rstrip() + _CUT
+    return start_of(neutralised(text), tokens).rstrip() + _CUT if tokens >= _SHORTEST_CUT else ""

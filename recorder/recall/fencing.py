@@ -35,6 +35,19 @@ def token_count(text: str) -> int:
     return (len(text.encode(errors="replace")) + 3) // 4
 
 
+def start_of(text: str, tokens: int) -> str:
+    return text[: tokens * 4].encode(errors="replace")[: tokens * 4].decode(errors="ignore")
+
+
+def shortened(answer: str, tokens: int, remark: str) -> str:
+    """An answer that holds a fence, cut inside it if it is too long. The fence still closes, and ``remark`` follows."""
+    if token_count(answer) <= tokens:
+        return answer
+    inside, closing, after = answer.rpartition(f"\n{CLOSING}")
+    ending = f"{closing}\n{remark}{after}"
+    return start_of(inside, tokens - token_count(ending)) + ending
+
+
 def _visible(text: str) -> str:
     if text.isascii() and text.replace("\n", "").replace("\t", "").isprintable():
         return text

@@ -22,7 +22,6 @@ def search(
     type: str | None = None,
     topic: str | None = None,
     workspace: str | None = None,
-    agent: str | None = None,
 ) -> list[Result]:
     """Best first; nothing for a vague query. ``project`` is the id of the project that asks, also with ``everywhere``.
 
@@ -33,7 +32,7 @@ def search(
     if parsed is None:
         return []
     settings = load_settings(store.paths)
-    wanted = Wanted(memories_only, type, topic, workspace, agent)
+    wanted = Wanted(memories_only, type, topic, workspace)
     results: list[Result] = []
     only_failed_here = False
     for reach in reaches(store, project, wanted, everywhere=everywhere, widen=widen):

@@ -6,21 +6,18 @@ from typing import NamedTuple
 from recorder.records import GLOBAL, PERSONAL
 from recorder.store.database import Store
 from recorder.store.memories import MemoryFilter
-from recorder.store.memory_folders import safe_name
 from recorder.store.search_lookup import IndexedMemory, ProjectSet, Sought, indexed_memories
 
 _ADDRESSED = ("page", "handoff")
 
 
 class Wanted(NamedTuple):
-    """Narrows a search. Any of the first four leaves out commands and session summaries."""
+    """Narrows a search. Any of these leaves out commands and session summaries."""
 
     memories_only: bool = False
     type: str | None = None
     topic: str | None = None
     workspace: str | None = None
-    agent: str | None = None
-    """Leaves out the note pages and handoffs of other agents."""
 
     @property
     def takes_history(self) -> bool:
@@ -41,10 +38,8 @@ class Reach(NamedTuple):
         """The active ones within reach, as ``indexed_memories`` gives them."""
         projects = [self.projects.only, GLOBAL] if self.projects.only else None
         chosen = MemoryFilter(projects, wanted.workspace, wanted.type, wanted.topic, signature=signature)
-        agent = wanted.agent and safe_name(wanted.agent)
         for row in indexed_memories(store, chosen, self.home if self.widened else None, sought):
-            for_another = agent and row.audience and safe_name(row.audience) != agent
-            if (row.project == self.home or self._admits_foreign(row)) and not for_another:
+            if row.project == self.home or self._admits_foreign(row):
                 yield row
 
     def _admits_foreign(self, row: IndexedMemory) -> bool:

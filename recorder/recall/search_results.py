@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from recorder import clock
 from recorder.recall.documents import Document, command_document, memory_document
-from recorder.records import PERSONAL, Command, Memory, Session
+from recorder.records import Command, Memory, Session
 from recorder.store.database import Store
 
 _HALF_LIFE = 30 * clock.DAY
@@ -65,14 +65,6 @@ def ranked(results: Iterable[Result]) -> list[Result]:
             first = folded.get(key := _identity(result))
             folded[key] = first._replace(repeats=first.repeats + result.repeats) if first else result
     return list(folded.values())
-
-
-def origin(store: Store, result: Result, home: str | None) -> str:
-    """The project that a result comes from, unless that is ``home``, and a team's workspace and author."""
-    project = store.projects.get(result.project).name if result.project != home else ""
-    memory = result.memory
-    team = f"{memory.workspace}/{memory.author}" if memory and memory.workspace != PERSONAL else ""
-    return " ".join(filter(None, (project, team)))
 
 
 def result_document(store: Store, result: Result) -> Document:

@@ -59,6 +59,9 @@ def main(rounds):
             measure(label, event, rounds, lambda: control.flush(paths))
         measure("after a command, no recorder", passed, 5, lambda: control.stop_recorder(paths))
         measure("session start, no recorder", start, 5, lambda: control.stop_recorder(paths))
+        control.stop_recorder(paths)
+        set_recording(paths, False)
+        measure("session start, recording off", start, rounds, lambda: None)
     finally:
         control.stop_recorder(paths)
 

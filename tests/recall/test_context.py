@@ -1,6 +1,6 @@
 import pytest
 
-from recorder.recall.context import pending_handoff
+from recorder.recall.context import COMPACTION, pending_handoffs
 from recorder.recall.context_commands import purpose_of
 from recorder.recall.fencing import CLOSING, OPENING, token_count
 from recorder.records import GLOBAL, Session
@@ -14,7 +14,7 @@ def records(store):
     return Records(store)
 
 
-def test_the_digest_has_every_part_and_opens_with_the_handoff(records, store):
+def test_the_digest_has_every_part_and_opens_with_the_pins_and_the_handoff(records, store):
     records.remember("Money is in cents", pinned=True)
     handoff = records.remember("Finish the refund flow", type="handoff", audience="codex")
     records.remember("Prefers short answers", GLOBAL, type="preference")
@@ -26,11 +26,11 @@ def test_the_digest_has_every_part_and_opens_with_the_handoff(records, store):
     records.run("uv run pytest -q")
     save_session(store, records.gate.session(Session("agent-one", 1, records.project().id, agent="codex")))
     context = records.context("codex")
-    parts = ['"shop"', "other projects", OPENING, "refund flow", "in cents", "short answers", "Staging is slow"]
+    parts = ['"shop"', "other projects", OPENING, "in cents", "refund flow", "short answers", "Staging is slow"]
     parts += ["Ship coupons (claude)", "sphinx crashed", "edit cart.py", "use redis", "test: uv run pytest -q"]
     places = [context.text.index(part) for part in [*parts, "Session agent-on", CLOSING, "closing summary"]]
     assert places == sorted(places)
-    assert context.memory_ids[0] == handoff
+    assert context.memory_ids[1] == handoff
     assert not context.truncated
     assert "Session agent-on" not in records.context("codex", session="agent-one").text
 
@@ -90,18 +90,27 @@ def test_recorded_text_cannot_close_the_fence(records):
 
 def test_a_handoff_is_pending_until_superseded_or_two_weeks_old(records, store):
     def pending(agent):
-        found = pending_handoff(store, records.project().id, agent)
-        return found and found.id
+        return [handoff.text for handoff in pending_handoffs(store, records.project().id, agent)]
 
     records.remember("stale", type="handoff", days=15)
-    assert pending("codex") is None
-    records.remember("closed before", type="summary", author="codex", days=6)
-    general = records.remember("for all", type="handoff", days=5)
-    assert pending("codex") == pending(None) == general
-    addressed = records.remember("for codex", type="handoff", audience="Codex", days=4)
-    assert (pending("codex"), pending("claude"), pending(None)) == (addressed, general, general)
-    records.remember("done", type="summary", author="codex", days=3)
-    assert (pending("codex"), pending("claude")) == (None, general)
+    assert pending("codex") == []
+    records.remember("closed before", type="summary", author="codex", days=9)
+    records.remember("for all", type="handoff", days=8)
+    assert pending("codex") == pending(None) == ["for all"]
+    records.remember("for codex", type="handoff", audience="Codex", days=7)
+    assert (pending("codex"), pending("claude"), pending(None)) == (["for codex"], ["for all"], ["for all"])
+    records.remember("done", type="summary", author="codex", days=6)
+    assert (pending("codex"), pending("claude")) == ([], ["for all"])
+
+
+def test_a_handoff_is_not_lost_to_a_later_one_that_is_less_deliberate(records):
+    records.remember("Refunds are next", type="handoff", audience="codex", days=4)
+    records.remember("Staging is down", type="handoff", days=3)
+    records.remember("Compacted so far", type="handoff", topic=COMPACTION, author="claude", days=2)
+    text = records.context("codex").text
+    assert text.index("Refunds") < text.index("Staging") < text.index("Compacted")
+    records.remember("Coupons are next", type="handoff", author="codex", days=1)
+    assert records.context("codex").text.count("From ") == 1
 
 
 def test_a_failure_is_a_problem_before_anything_is_concluded(hark, records):

@@ -1,6 +1,5 @@
 import pytest
 
-from recorder.recall.search_results import origin
 from recorder.records import GLOBAL, Session
 from recorder.store.sessions import save_session
 from tests.support.recall_records import Records
@@ -14,7 +13,7 @@ def records(store):
 def test_it_widens_only_without_a_match_here(records, store):
     foreign = records.remember("walrus setup", "blog")
     (result,) = records.search("walrus")
-    assert (result.id, origin(store, result, records.project().id)) == (foreign, "blog")
+    assert (result.id, store.projects.get(result.project).name) == (foreign, "blog")
     assert records.found("walrus", widen=False) == []
     own = records.run("walrus --init")
     assert records.found("walrus") == [own]
@@ -62,11 +61,10 @@ def test_one_team_never_sees_into_another(records, store):
     ours = {records.remember("walrus of red", "till", workspace="red"), records.remember("walrus, mine", "toy")}
     assert set(records.found("walrus")) == ours
     forced = records.search("walrus blue", workspace="blue")
-    assert [(result.id, origin(store, result, None)) for result in forced] == [(blue, "blog blue/kim")]
+    assert [(result.id, result.memory.workspace) for result in forced] == [(blue, "blue")]
 
 
-def test_all_pages_are_found_unless_an_agent_is_named(records):
+def test_all_pages_are_found(records):
     for agent in (None, "claude", "codex"):
         records.note(f"walrus by {agent}", agent=agent)
     assert len(records.found("walrus")) == 3
-    assert {result.memory.audience for result in records.search("walrus", agent="Codex")} == {None, "codex"}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from recorder.printable import one_line
-from recorder.recall.fencing import fenced, neutralised, token_count
+from recorder.recall.fencing import fenced, neutralised, start_of, token_count
 
 LIST_TOKENS = 2000
 DETAIL_TOKENS = 4000
@@ -79,7 +79,3 @@ def page(text: str, memories: Sequence[str] = (), offset: int | None = None) -> 
             f"\nCut to fit {DETAIL_TOKENS} tokens: {len(whole) - end:,} of {len(whole):,} characters are left. {onward}"
         )
     return Answer(fenced(part) + remark, memories)
-
-
-def start_of(text: str, tokens: int) -> str:
-    return text[: tokens * 4].encode()[: tokens * 4].decode(errors="ignore")

@@ -55,7 +55,7 @@ def get_task(view: View, id: str = "") -> Answer:
     progress = task_progress(view.store, task)
     seen = progress._replace(
         sessions=[view.within(session, task.project) for session in progress.sessions],
-        memories=list(filter(view.sees, progress.memories)),
+        memories=list(filter(view.is_offered, progress.memories)),
     )
     return page(progress_text(view.store, seen), [memory.id for memory in seen.memories])
 

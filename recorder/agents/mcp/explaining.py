@@ -48,7 +48,7 @@ def _failure(view: View, given: str) -> Command | None:
 
 
 def _pasted(view: View, error: str) -> Answer:
-    results = search(view.store, error, view.project.id, widen=False, type="bug", agent=view.caller.name)
+    results = search(view.store, error, view.project.id, widen=False, type="bug")
     memories = [result.memory for result in results if result.memory and view.sees(result.memory)][:_FIXES_SHOWN]
     if not memories:
         return Answer(plain(f"This error is not known in {view.project.name}."))

@@ -1,10 +1,10 @@
-"""The tools that search, digest and explain. Each docstring is the description that an agent reads."""
+"""The tools that search, and the digest. Each docstring is the description that an agent reads."""
 
 from recorder.agents.mcp import rendering
-from recorder.agents.mcp.answers import Answer, Entry, bounded, listing, plain, start_of
+from recorder.agents.mcp.answers import Answer, Entry, bounded, listing, plain
 from recorder.agents.mcp.view import View
 from recorder.recall.context import DEFAULT_BUDGET, project_context
-from recorder.recall.fencing import CLOSING, token_count
+from recorder.recall.fencing import shortened
 from recorder.recall.related import related
 from recorder.recall.search import Result, search
 from recorder.records import GLOBAL
@@ -17,9 +17,7 @@ CONTEXT_CEILING = 9000
 def search_memory(view: View, query: str, limit: int = 8) -> Answer:
     """Search everything: past fixes, memories, notes, commands and their output. Give a pasted error, an identifier
     or a few specific words. With no match here it tries other projects, and labels those."""
-    found = search(
-        view.store, query, view.project.id, widen=not view.confined, limit=bounded(limit) + 1, agent=view.caller.name
-    )
+    found = search(view.store, query, view.project.id, widen=not view.confined, limit=bounded(limit) + 1)
     return _results(view, found, limit, "Nothing matches. Vague queries never do; try the error's own words.")
 
 
@@ -28,18 +26,13 @@ def get_project_context(view: View, budget: int = DEFAULT_BUDGET) -> Answer:
     and fixes, and how it is built and tested. budget is in tokens."""
     budget = max(100, min(budget, CONTEXT_CEILING))
     context = project_context(view.store, view.project, view.caller.name, budget, session=view.caller.session)
-    if token_count(context.text) <= CONTEXT_CEILING:
-        return Answer(context.text, context.memory_ids)
-    inside, _, after = context.text.rpartition(CLOSING)
-    remark = (
-        f"The pins were cut to fit {CONTEXT_CEILING} tokens; mem_context lists them, and mem_get gives one in full."
-    )
-    return Answer(f"{start_of(inside, CONTEXT_CEILING - 150)}\n{CLOSING}\n{remark}{after}", context.memory_ids)
+    remark = "The pins were cut to fit; mem_context lists them, and mem_get gives one in full."
+    return Answer(shortened(context.text, CONTEXT_CEILING, remark), context.memory_ids)
 
 
 def get_related_history(view: View, file_or_word: str, limit: int = 10) -> Answer:
     """Before you change a file: the commands, fixes and memories that touched that path, or that exact word."""
-    found = related(view.store, file_or_word, view.project.id, limit=bounded(limit) + 1, agent=view.caller.name)
+    found = related(view.store, file_or_word, view.project.id, limit=bounded(limit) + 1)
     return _results(view, found, limit, f"Nothing recorded in {view.project.name} touches that.")
 
 
@@ -69,7 +62,6 @@ def mem_search(
         type=wanted.type,
         topic=wanted.topic,
         workspace=wanted.workspace,
-        agent=view.caller.name,
     )
     return _results(view, found, limit, nothing)
 

@@ -98,7 +98,7 @@ def _memory_labels(view: View, memory: Memory) -> str:
         "doubtful" if found and found.doubtful else None,
         f"seen {found.times_seen} times" if found and found.times_seen > 1 else None,
         memory.topic and f"topic {memory.topic}",
-        memory.audience and f"for {memory.audience}",
+        memory.audience and f"{'working notes of' if memory.type == 'page' else 'for'} {memory.audience}",
         f"by {memory.author}" if memory.type != "page" else None,
         clock.local_text(memory.updated_at, "%Y-%m-%d"),
     )

@@ -47,16 +47,20 @@ class View(NamedTuple):
         return not self.confined and not self.store.projects.get(project_id).private
 
     def sees(self, memory: Memory) -> bool:
-        """A note page is for its agent alone, and an addressed handoff for its reader and its writer."""
+        """Whether it may have this when it searches for it, or asks for it by its id."""
+        return memory.state == "active" and self.sees_project(memory.project)
+
+    def is_offered(self, memory: Memory) -> bool:
+        """Unasked, a note page goes to its agent alone, and an addressed handoff to its reader and its writer."""
         readers = [memory.audience, None if memory.type == "page" else memory.author]
         mine = not memory.audience or safe_name(self.caller.name) in map(safe_name, filter(None, readers))
-        return memory.state == "active" and mine and self.sees_project(memory.project)
+        return mine and self.sees(memory)
 
     def memories(self, wanted: MemoryFilter, limit: int) -> list[Memory]:
         fetched = limit
         while True:
             found = find_memories(self.store, wanted, fetched)
-            seen = list(filter(self.sees, found))
+            seen = list(filter(self.is_offered, found))
             if len(seen) >= limit or len(found) < fetched:
                 return seen[:limit]
             fetched *= 4

@@ -78,7 +78,7 @@ class HookEntries(NamedTuple):
         for event in HOOKED_EVENTS[self.client.name]:
             handler: Json = {"type": "command", "command": self._command_line(), "timeout": event.timeout}
             matcher = {"matcher": event.matcher} if event.matcher else {}
-            groups[event.name] = {**matcher, "hooks": [handler | ({"async": True} if event.is_async else {})]}
+            groups[event.name] = {**matcher, "hooks": [handler]}
         return groups
 
     def _command_line(self) -> str:

@@ -101,13 +101,15 @@ def test_disabled_and_deleted_memories_are_invisible(agent, hark, shop, change):
     assert leaks(agent, ids) == set()
 
 
-def test_an_agent_gets_the_projects_page_and_its_own_but_never_anothers(paths, agent, hark):
+def test_another_agents_notes_are_found_by_a_search_but_never_offered(paths, agent, hark):
     hark("note", "The ledger closes on Friday")
     Agent(paths, "codex")("mem_save", content=f"ledger {HIDDEN}", working_notes=True)
     agent("mem_save", content="I am half way through the ledger", working_notes=True)
     pages = [page["id"] for page in hark.json("memory", "list", "--type", "page")]
-    assert leaks(agent, pages, ["ledger", "page"]) == set()
-    assert {"mem_get", "search_memory", "get_project_context"} <= leaks(Agent(paths, "Codex"), pages)
+    assert leaks(agent, pages, ["ledger"]) == {"search_memory", "mem_search", "get_related_history", "mem_get"}
+    assert "working notes of codex" in agent("search_memory", query=HIDDEN)
+    assert HIDDEN not in agent("mem_search", type="page")
+    assert HIDDEN in Agent(paths, "Codex")("get_project_context")
     context = agent("get_project_context")
     assert "closes on Friday" in context
     assert "half way" in context

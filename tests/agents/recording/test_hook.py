@@ -97,7 +97,7 @@ def test_a_stopped_or_killed_recorder_holds_no_agent_up(terminals, hark, paths):
     assert len(terminals.lines()) == 3
     os.kill(pid, signal.SIGKILL)
     eventually(lambda: control.recorder_pid(paths) is None)
-    hook(ran("echo last", "4"))
+    hook(ran("echo last", "4", cwd=None))  # The hook's own directory stands in.
     assert terminals.lines()[-1] == "echo last"
 
 
@@ -111,7 +111,8 @@ def test_an_agent_in_an_incognito_terminal_leaves_only_its_id(terminals, hark, h
 
 def test_while_off_context_is_given_and_nothing_is_started(hark, paths):
     hark("remember", "Prices are in cents.")
-    assert "Prices are in cents." in hook(sample("claude-hook-events")[0])
+    without_directory = {"hook_event_name": "SessionStart", "session_id": CLAUDE}
+    assert "Prices are in cents." in hook(without_directory)
     assert hook(ran("ls", "1")) is None
     assert control.recorder_pid(paths) is None and hark.json("session", "--all") == []
 
@@ -128,7 +129,9 @@ def test_bad_input_still_exits_0(terminals, given, words):
     assert hook(given, *words) is None
 
 
-def test_the_hook_imports_nothing_heavy():
-    script = "import sys, recorder.agents.hook; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"click", "sqlite3", "regex", "subprocess", "dataclasses", "platformdirs"} & set(loaded)
+def test_the_hook_imports_nothing_heavy_nor_the_extraction_rules_to_give_context():
+    script = "".join(f"import sys, recorder.agents.{name}; print(*sys.modules)\n" for name in ("hook", "briefing"))
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    by_hook, for_context = printed.splitlines()
+    assert not {"click", "sqlite3", "regex", "subprocess", "dataclasses", "platformdirs"} & set(by_hook.split())
+    assert "recorder.extract" not in for_context

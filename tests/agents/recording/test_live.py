@@ -2,14 +2,15 @@ import os
 import subprocess
 
 from recorder import clock
-from recorder.agents.briefing import LONGEST
+from recorder.agents.briefing import MOST_TOKENS
 from recorder.agents.hook import request_for
-from recorder.recall.fencing import CLOSING, DECLARATION
+from recorder.recall.fencing import CLOSING, DECLARATION, token_count
 from recorder.settings_file import save_setting
 from tests.support.agent_samples import (
     CHECK,
     CLAUDE,
     CODEX,
+    LAST_REPLY,
     claude_call,
     claude_record,
     rollout_file,
@@ -71,6 +72,7 @@ def test_hooks_transcript_and_import_add_nothing_twice(claude, hark, paths):
     report = hark.json("import", "claude")
 
     assert [supplemental for *_, supplemental in commands(hark)] == [False] * 3
+    assert [message["role"] for message in hark.json("agent", "last")["messages"]] == ["user", "agent", "agent"]
     assert sorted(kind for kind, _ in events(hark)) == [
         "compaction",
         "prompt",
@@ -123,7 +125,7 @@ def test_context_is_given_at_the_start_and_after_compaction(claude, hark):
 def test_context_fits_a_hook_and_still_closes_its_fence(claude, hark):
     hark("remember", "--pin", "A long pin. " * 2000)
     told = claude("SessionStart", source="startup")
-    assert len(told) <= LONGEST and told.count(CLOSING) == 1 and "was cut" in told
+    assert token_count(told) <= MOST_TOKENS and told.count(CLOSING) == 1 and "was cut" in told
 
 
 def test_a_later_compaction_replaces_the_sessions_handoff(claude, hark):
@@ -183,6 +185,21 @@ def test_a_command_belongs_where_it_began_and_waiting_for_approval_is_not_its_ti
     assert hark.json("history") == []
     claude("PostToolUse", **call, cwd="/", tool_response={"stdout": ""}, duration_ms=1)
     assert [(c["cwd"], c["duration_ms"]) for c in hark.json("history")] == [(str(shop), 1)]
+
+
+def test_a_call_without_an_id_is_recorded_unless_a_transcript_will_bring_it(claude, hark):
+    claude.bash("echo first", tool_use_id=None)
+    claude.common["transcript_path"] = str(write_transcript(claude_call("2", "Bash", {"command": "echo second"})))
+    claude.bash("echo second", tool_use_id=None)
+    hark("import", "claude")
+    assert sorted(commands(hark)) == [("echo first", 0, False), ("echo second", 0, True)]
+
+
+def test_an_import_completes_a_session_whose_transcript_the_hooks_could_not_read(claude, hark, home):
+    claude.feed(*sample("claude-hook-events"))
+    hark("import", "claude", write_transcript(sample("claude-transcript"), home / "moved.jsonl"))
+    assert hark.json("agent", "list")[0]["context"]["tokens"] == 2756
+    assert hark.json("agent", "last")["messages"][-1]["text"] == LAST_REPLY
 
 
 def test_an_interrupted_command_has_no_exit_code(claude, hark):
