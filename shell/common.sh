@@ -114,8 +114,9 @@ __hark_is_on() {
 
 # False also if the user has since put a file of their own on the descriptor.
 __hark_is_connected() {
-  [[ -n $__hark_fd && -p $__hark_run/$__hark_id.replies ]] && __hark_is_on "$__hark_fd" "$__hark_fifo" &&
-    [[ $__hark_shell == zsh || -p $__hark_run/$__hark_id.scratch ]]
+  [[ -n $__hark_fd ]] && __hark_is_on "$__hark_fd" "$__hark_fifo" &&
+    __hark_is_on "$__hark_reply_fd" "$__hark_run/$__hark_id.replies" &&
+    { [[ $__hark_shell == zsh ]] || __hark_is_on "$__hark_scratch" "$__hark_run/$__hark_id.scratch"; }
 }
 
 __hark_connect() {

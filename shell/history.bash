@@ -9,23 +9,44 @@ __hark_peek() {
   __number=${__hark_text%%[^0-9]*}
   __entry=${__hark_text:${#__number}+2:${#__hark_text}>${#__number}+2?-1:0}
   : "${__number:=0}"
+  __hark_has_fixed_times || return 0
+  local __time __start
+  builtin printf -v __time "%($HISTTIMEFORMAT)T" -1
+  __start=${__entry:0:${#__time}} __entry=${__entry:${#__time}}
+  [[ ${__start//[0-9]/0} == "${__time//[0-9]/0}" ]]
+}
+
+# A read-only HISTTIMEFORMAT cannot be set aside, so each entry comes with its time in front.
+__hark_has_fixed_times() {
+  [[ -n ${HISTTIMEFORMAT-} && ${HISTTIMEFORMAT@a} == *r* ]]
 }
 
 # In PS0's subshell. Fails unless the newest entry is the line that is about to run.
 __hark_peek_typed() {
   [[ -o history || ${SHELLOPTS-} == *history* ]] && __hark_peek || return 1
   local __typed=$__entry __typed_number=$__number
-  # Where prompt code reads other shells' lines in, the count means something only if it was taken after that.
-  if ((__hark_has_arrays)) || [[ ${PROMPT_COMMAND-} != *history\ -[nr]* ]]; then
-    if ((__number == __hark_newest + 1 && __hark_running == 0)); then return 0; fi
-    if ((__number == __hark_told / 4 + 1 && __hark_told > 3)); then return 0; fi
-  fi
   # `history -p` takes the current line off the list, if it was put there whole. This is the subshell's copy.
   builtin unset HISTFILE
   builtin set -o history
   builtin history -p ''
   __hark_peek
-  ((__number == __typed_number - 1)) && __entry=$__typed __number=$__typed_number
+  local __left=$__number
+  __entry=$__typed __number=$__typed_number
+  ((__left == __number - 1)) || __hark_is_new_and_joined
+}
+
+# Of a command of several lines, only the count tells. But a pasted comment or `!x:p` raises that too, and then a hidden
+# line's output would be stored under the wrong entry.
+__hark_is_new_and_joined() {
+  [[ $__entry != \#* ]] || return
+  # Where prompt code reads other shells' lines in, the count means something only if it was taken after that.
+  ((__hark_has_arrays)) || [[ ${PROMPT_COMMAND-} != *history\ -[nr]* ]] || return
+  ((__number == (__hark_running ? __hark_told / 4 : __hark_newest) + 1)) || return
+  [[ $__entry == *[\;\|\&$'\n\t']* || $__entry == *'  '* ]] && return
+  # A line that a backslash continued bears no mark. Unlike one that was recalled, it is seldom in the list already.
+  local __earlier
+  __earlier=$(builtin history)
+  [[ ${__earlier%"$__entry"*} != *"$__entry"* ]]
 }
 
 # With ignoredups a repeat looks like a line hidden by a leading space, yet a repeat is how a fix is verified.
@@ -42,6 +63,7 @@ __hark_settle_history() {
       ((__number != __hark_newest + 1 && __number != __hark_told / 4)) || __hark_drop_repeat
   fi
   __hark_newest=$__number __hark_line_number=$__line_number __hark_lifted=''
+  __hark_has_fixed_times && return
   # These would see or save the repeat before it can be taken out.
   case $__hark_mode:" ${__entry//[;&|]/ } " in
     off:* | *' history '* | *' fc '* | *' exit '* | *' logout '* | *' exec '*) ;;

@@ -57,7 +57,8 @@ __hark_end() {
   __hark_due=0 __hark_told=0 __hark_steady='' __hark_late_number=${__count@P}
   # The short way sends only the exported variables, so the recorder must have the others as they now stand.
   if [[ $__hark_mode$__hark_has_arrays$__hark_is_late${__jobs@P}$__hark_flags == recording100 && $- != *e* &&
-    ${#__hark_statuses[@]} == 2 && -o history ]] && __hark_refresh_variables && [[ $__hark_informed == this:* ]]; then
+    ${#__hark_statuses[@]} == 2 && -o history ]] && ! __hark_has_fixed_times &&
+    __hark_refresh_variables && [[ $__hark_informed == this:* ]]; then
     __hark_steady="0 0:0:${PWD-}:${#PS0}"
   fi
 }

@@ -181,9 +181,13 @@ __hark_start() {
 
 # Whether the line is new in the history, cannot change the shell, and names no alias or function.
 __hark_is_plain() {
-  { HISTTIMEFORMAT='' builtin history 1 && builtin printf '\0'; } >&"$__hark_scratch"
+  # fc skips the current line only if history took it, and so lists the entry before it.
+  { builtin fc -l -1; builtin printf '\1'; HISTTIMEFORMAT='' builtin history 1; builtin printf '\0'; } \
+    >&"$__hark_scratch"
   IFS='' builtin read -r -d '' -u "$__hark_scratch" __entry
-  __entry=${__entry#*"$((__hark_newest + 1))  "} IFS=$' \t\n|'
+  builtin printf -v __name '\1%5d  ' $((__hark_newest + 1))
+  [[ $__entry == "$__hark_newest"$'\t'*"$__name"* ]] || return
+  __entry=${__entry##*"$__name"} IFS=$' \t\n|'
   [[ $__entry == [a-z./]*$'\n' && $__entry != *[=\$\`\(\;\&\'\\*?[]* ]] || return
   __entry=${__entry%?}
   for __name in ${__entry//\"/ }; do

@@ -231,8 +231,8 @@ prompt_hark() {
 __hark_load() {
   local __hark_loading=1
   {
-    builtin zmodload -F zsh/system b:sysopen b:sysread b:syswrite && builtin zmodload zsh/zselect &&
-      builtin zmodload -F zsh/datetime p:EPOCHREALTIME && __hark_locate || return
+    # Whole modules, since plugins take one that is partly loaded for complete.
+    builtin zmodload zsh/system zsh/zselect zsh/datetime && __hark_locate || return
     __hark_shell=zsh __hark_tty=$TTY __hark_received=
     __hark_names=() __hark_functions=() __hark_ready=() __hark_event=()
     __hark_line= __hark_status= __hark_typed= __hark_again= __hark_variable_count=

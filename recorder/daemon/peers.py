@@ -29,6 +29,7 @@ class Peer:
         self._find_shell = find_shell
         self._reader = wire.FrameReader()
         self._run: Run | None = None
+        self._shell_id = b""
         self._terminal: str | None = None
 
     def read(self) -> bool:
@@ -63,6 +64,9 @@ class Peer:
             # Any marker ends the output so far: another command's means that a nested shell has begun, or gone.
             named = self._named_run(payload)
             self._run = named if kind == wire.BEGIN else None
+            if run and run is not named and payload.startswith(self._shell_id + b":") and run.awaits_output:
+                run.raw = None  # Its end marker was lost, as to a second Ctrl-C, so a prompt and a line are in there.
+            self._shell_id = payload.partition(b":")[0]
             for ended in (run, named):
                 if ended and ended is not self._run:
                     ended.awaits_output = False

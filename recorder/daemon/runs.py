@@ -62,7 +62,7 @@ class Run:
 
 def judge(event: Event, policy: Policy | None, variables: Mapping[str, str]) -> Verdict:
     line = event.fields.get("line", "")
-    if policy is None or not line.strip() or line.startswith(" "):
+    if policy is None or not line.strip() or line.lstrip("\n").startswith(" "):
         return UNSEEN
     named = event.definitions
     state = ShellState(named["alias"], named["function"], variables, named["global_alias"], named["suffix_alias"])

@@ -186,8 +186,8 @@ class Shell:
         run.awaits_output &= run.raw is not None
 
     def _finish(self, run: Run) -> None:
-        if run.raw and run.awaits_output:
-            run.raw.gap(1)
+        if run.raw and run.awaits_output and run.command.exit is not None:
+            run.raw = None  # Without its end marker, a prompt and what was typed at it may be in there.
         elif run.raw and run.end_mark is not None:
             run.raw.remove_end_mark(run.end_mark)
         self._has_recorded |= run.policy is not None

@@ -103,7 +103,8 @@ def test_a_directory_vanishes(terminals, terminal, paths, vanishing):
 def test_a_cleaner_removes_one_fifo(terminals, terminal, paths, kind):
     for fifo in run_directory(paths).glob(f"*.{kind}"):
         fifo.unlink()
-    terminal.run("true")
+    terminal.run("true $HOME")
+    terminal.run("true $HOME")
     assert_resumes(terminals, terminal)
 
 

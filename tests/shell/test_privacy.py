@@ -210,3 +210,42 @@ def test_everything_is_private_under_any_umask_and_no_core_is_dumped(terminals, 
     for pid in (terminals.recorder(), terminal.relay()):
         with open(f"/proc/{pid}/limits") as limits:
             assert next(line for line in limits if "core" in line).split()[4:6] == ["0", "0"]
+
+
+@pytest.mark.parametrize("keys", ["\x1b[200~# note\n cat value\x1b[201~\r", "!tr:p\r cat value\r"])
+def test_a_history_that_grew_without_a_command_gives_a_hidden_line_no_name(terminals, keys):
+    terminal = private_terminal(terminals, "bash", "HISTCONTROL=ignorespace; bind 'set enable-bracketed-paste on'")
+    for _ in range(2):
+        terminal.run("true")
+        terminals.commands()
+    terminal.press(keys)
+    terminal.until(PRIVATE)
+    terminal.until(PROMPT)
+    terminal.run("echo a \\\nb")
+    assert terminals.lines() == ["true", "true", "echo a b"]
+    assert_nothing_private(terminals)
+
+
+def test_a_read_only_time_format_hides_no_leading_space(terminals):
+    terminal = private_terminal(terminals, "bash", "readonly HISTTIMEFORMAT='%F %T '")
+    for line in ("true", "true", " cat value", "vault"):
+        terminal.run(line)
+    assert terminals.lines() == ["true", "true"]
+
+
+def test_keys_typed_while_output_is_held_are_not_in_it(terminals, home):
+    terminal = private_terminal(terminals, "bash")
+    terminal.start("echo rea''dy; read x", "ready\r\n")
+    for keys in ("\x13", f" echo {PRIVATE}", "\x11"):
+        terminal.press(keys)
+        terminal.exit_status(0.15)
+    terminal.start("", PROMPT)
+    assert_nothing_private(terminals)
+
+
+def test_output_whose_end_marker_was_lost_is_dropped(terminals):
+    terminal = private_terminal(terminals, "bash", "bind 'set enable-bracketed-paste off'")
+    terminal.run("marker=$__hark_marker __hark_marker=%.0s")
+    terminal.run(f" __hark_marker=$marker # {PRIVATE}")
+    assert [command.output for command in terminals.commands()] == [None]
+    assert_nothing_private(terminals)

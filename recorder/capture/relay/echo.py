@@ -20,12 +20,15 @@ class EchoFilter:
         self._expected = b""
         self._unsure = self._erasing = self._is_unbroken = False
         self._until = 0.0
-        self._typed_on_line = False
+        self._typed_on_line = self._is_held = False
         self._at_line_start = True
 
     def typed(self, keys: bytes, now: float) -> None:
         """These keys went to a terminal that echoes."""
         self.expire(now)
+        if self._is_held or b"\x13" in keys:  # After Ctrl-S, the echo waits for Ctrl-Q or Ctrl-C.
+            self._is_held = keys.rfind(b"\x13") >= max(keys.rfind(b"\x11"), keys.rfind(b"\x03"))
+            self._until = now + _ECHO_SECONDS
         if not (self._typed_on_line or self._expected or keys.translate(None, _HARMLESS_KEYS)):
             return
         self._typed_on_line = not keys.endswith((b"\r", b"\n", b"\x03"))
@@ -37,11 +40,12 @@ class EchoFilter:
 
     def expire(self, now: float) -> None:
         """Call this only when no output is waiting, which might still hold the echo."""
-        if now > self._until:
+        if now > self._until and not self._is_held:
             self._expected, self._unsure, self._erasing = b"", False, False
 
     def new_command(self) -> None:
         """What was typed at the prompt has been echoed by now, as far as it could not be followed."""
+        self._is_held = False
         if self._unsure:
             self._expected, self._unsure = b"", False
         self._at_line_start, self._typed_on_line = True, False
