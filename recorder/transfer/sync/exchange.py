@@ -62,7 +62,8 @@ def _receive(store: Store, workspace: Workspace, files: WorkspaceFiles, plan: Pl
     with changing_files(store):
         if any(files.local(path) != plan.seen.get(path) for path in plan.receive):
             return False
-        for path, text in plan.receive.items():
+        # Markers first, so that a reader never takes a memory for that of an unknown project.
+        for path, text in sorted(plan.receive.items(), key=lambda change: not is_marker(change[0])):
             if text is None:
                 (files.folder / path).unlink(missing_ok=True)
             else:
