@@ -19,6 +19,8 @@ GLOBAL = "global"
 SAVED_TYPES = ("decision", "bug", "convention", "discovery", "preference", "fact", "note")
 """What people and agents can save. hark adds ``handoff``, ``summary`` and, for note pages, ``page``."""
 
+_WRITERS = ("cp ", "mv ", "ln ", "rm ", "touch ", "sed -i", "perl -pi")
+
 Status = Literal["solved", "unresolved", "flaky"]
 MemoryState = Literal["active", "disabled", "deleted"]
 
@@ -115,6 +117,12 @@ class Conclusion(NamedTuple):
     concluded_by: str = "rules"
     """``rules``, ``user``, or the name of the agent that extracted it."""
 
+    @property
+    def fix_steps(self) -> list[str]:
+        """The edits, then the commands. An edit that one of the commands plainly makes is not a step of its own."""
+        writing = "\n".join(line for line in self.solution if ">" in line or line.startswith(_WRITERS))
+        return [*(f"edit {path}" for path in self.files if path.rpartition("/")[2] not in writing), *self.solution]
+
 
 class Memory(NamedTuple):
     text: str
@@ -146,7 +154,7 @@ class Memory(NamedTuple):
             "Problem": found.problem,
             "Root cause": found.root_cause,
             "Failed attempts": "; ".join(found.failed_attempts),
-            "Solution": "; ".join((*found.solution, *(f"edit {path}" for path in found.files))),
+            "Solution": "; ".join(found.fix_steps),
             "Verified by": found.verified_by,
         }
         lines = [f"{label}: {part}" for label, part in parts.items() if part]

@@ -142,7 +142,7 @@ def _conclusion_lines(found: Conclusion, width: int) -> list[Content]:
         ("Problem", [found.problem], "bold"),
         ("Root cause", [found.root_cause], BAD),
         ("Failed attempts", found.failed_attempts, ""),
-        ("Solution", [*found.solution, *(f"edit {path}" for path in found.files)], GOOD),
+        ("Solution", found.fix_steps, GOOD),
         *([("Verified by", [found.verified_by], "")] if found.verified_by else []),
     )
     lines = []

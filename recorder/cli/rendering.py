@@ -103,7 +103,7 @@ def show_conclusion(found: Conclusion, indent: str = "") -> None:
         ("Problem", [found.problem], "bold"),
         ("Root cause", [found.root_cause], "red"),
         ("Failed attempts", found.failed_attempts, ""),
-        ("Solution", [*found.solution, *(f"edit {path}" for path in found.files)], "green"),
+        ("Solution", found.fix_steps, "green"),
         ("Verified by", [found.verified_by or ""], ""),
     )
     for label, items, style in parts:

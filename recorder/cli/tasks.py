@@ -3,12 +3,11 @@
 import click
 
 from recorder import clock
-from recorder.capture.modes import current_terminal, update_terminal
 from recorder.cli.rendering import project_option, reading, scope_of
 from recorder.cli.saving import agent_option, author, saving, target_project
 from recorder.cli.screen import Styled, all_option, json_option, notice, print_json, say, table
+from recorder.cli.task_terminal import continue_here, finish_here
 from recorder.recall.documents import task_document
-from recorder.recall.scope import current_session
 from recorder.recall.task_progress import progress_document, progress_text, task_progress
 from recorder.records import Task, short_id
 from recorder.store.database import Store
@@ -123,11 +122,8 @@ def continue_task(task_id: str, agent: str | None, as_json: bool) -> None:
       hark task continue 7k2m9x4q
     """
     with saving() as (store, saver):
-        session, terminal = current_session(store.paths), current_terminal(store.paths)
-        task = saver.continue_task(task_id, session, author(agent))
-        if terminal and terminal.session == session:
-            update_terminal(store.paths, task=task.id)
-        elif session is None:
+        task, session = continue_here(store.paths, saver, task_id, author(agent))
+        if session is None:
             notice("No session was attached, because this is not a recording terminal.")
         _show_progress(store, task, as_json)
 
@@ -143,9 +139,7 @@ def done(task_id: str, as_json: bool) -> None:
       hark task done 7k2m9x4q
     """
     with saving() as (store, saver):
-        task = saver.finish_task(task_id)
-        if (terminal := current_terminal(store.paths)) and terminal.task == task.id:
-            update_terminal(store.paths, task=None)
+        task = finish_here(store.paths, saver, task_id)
         _answer(store, task, f"Task {task.id} is done", as_json)
 
 

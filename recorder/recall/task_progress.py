@@ -71,8 +71,7 @@ def memory_line(memory: Memory) -> str:
     if found is None:
         return f"{memory.type}: {one_line(memory.text, 300)}"
     line = f"{found.status}: {one_line(found.problem, 100)} ({one_line(found.root_cause, 160)})"
-    fix = [*found.solution, *(f"edit {path}" for path in found.files)]
-    for label, steps in (("fixed by", fix), ("did not help", found.failed_attempts)):
+    for label, steps in (("fixed by", found.fix_steps), ("did not help", found.failed_attempts)):
         line += f"; {label}: {one_line(', '.join(steps), 200)}" if steps else ""
     return line
 

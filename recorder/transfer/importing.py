@@ -13,7 +13,7 @@ from recorder.records import Command
 from recorder.settings import load_settings
 from recorder.store.database import Store
 from recorder.store.locators import place_of
-from recorder.store.retention import cutoff
+from recorder.store.retention import cutoff, expire
 from recorder.transfer.duplicates import Duplicates
 
 BATCH_COMMANDS = 5000
@@ -95,6 +95,7 @@ class Importer:
         """Imported sessions count as ended."""
         self.flush()
         self._intake.end_sessions(self._sessions)
+        expire(self.store, self.settings)
         return self.report
 
     def project_id(self, name: str | None, cwd: str | None = None) -> str:
