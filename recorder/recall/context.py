@@ -123,7 +123,7 @@ def _entry(memory: Memory, *, whole: bool = False) -> Entry:
     if whole or found is None:
         text = _whole(memory).replace("\n", "\n  ") if whole else _brief(memory.text)
     else:
-        fix = "; ".join((*found.solution, *(f"edit {path}" for path in found.files))) or memory.text
+        fix = "; ".join(found.fix_steps) or memory.text
         text = f"{_failure(found.problem, found.root_cause)} Fix: {one_line(fix, 140)}"
     label = ", ".join(filter(None, (kind, memory.topic and one_line(memory.topic, 40), _team(memory))))
     return Entry(f"- [{short_id(memory.id)}] {label}: {text}", memory.id)
