@@ -117,7 +117,7 @@ def _show_fix(store: Store, memory: Memory, title: str) -> None:
     say(Styled(title, "bold"), Styled(f"  {', '.join(filter(None, facts))}", "dim"))
     if fix.doubtful:
         say("  ", Styled("Doubtful: it was applied again, and the error came back.", "yellow"))
-    for line in "\n".join([*fix.solution, *(f"edit {path}" for path in fix.files)]).splitlines():
+    for line in "\n".join(fix.fix_steps).splitlines():
         say("  ", Styled(line, "green"))
     if fix.diff:
         lines = fix.diff.split("\n")

@@ -70,7 +70,16 @@ class Conclusions:
             if absorbed:
                 self._erase(absorbed)
             return self._change(twin.id, partial(merging.seen_again, new=new, times=times))
+        if found.status == "solved" and (shared := self._shared_twin(new)):
+            return shared.id
         return self._add(new._replace(id=derived_id(new.id, "again")) if own and own.id == new.id else new)
+
+    def _shared_twin(self, new: Memory) -> Memory | None:
+        """The same fix, which was shared with a team and so left the personal workspace."""
+        found = parts(new)
+        wanted = MemoryFilter([new.project], signature=found.signature)
+        stored = find_memories(self._store, wanted, _MOST_COMPARED) if found.signature else []
+        return next((m for m in stored if m.workspace != PERSONAL and merging.has_same_outcome(parts(m), found)), None)
 
     def doubt_fixes(self, problem: Problem, trail_of: Callable[[], Trail | None]) -> None:
         """The problem has just failed with its own error. Doubt the known fixes that were applied before that."""
@@ -93,7 +102,7 @@ class Conclusions:
     def retract(self, problem: Problem) -> None:
         """Take back a fix that only hid the error."""
         memory = self.get(problem.memory) if problem.memory else None
-        if memory and memory.conclusion and memory.conclusion.concluded_by != "user":
+        if memory and memory.workspace == PERSONAL and memory.conclusion and memory.conclusion.concluded_by != "user":
             if memory.conclusion.times_seen > 1:
                 self._change(memory.id, partial(with_parts, doubtful=True))
                 problem.memory = None

@@ -106,6 +106,8 @@ class Follower:
         if evidence.shows(step, error) and step.culprit and (relation != "other" or step.is_near(problem.first)):
             is_back = relation != "other" or step.error.signature == error.signature
             return is_back and (problem.state == "open" or self._reopen(problem)) and self._add_run(problem, step)
+        if problem.state == "open" and relation == "partial" and evidence.fails_the_same_tests(error, step.error):
+            return self._add_run(problem, step)
         if problem.state != "open" or relation in ("other", "partial") or retry.action != step.culprit:
             self._got_further(problem, step, retry)
             return False
@@ -137,6 +139,8 @@ class Follower:
                 return self._add_run(problem, step)
         elif evidence.may_hide(old, new):
             return False
+        elif step.line != problem.runs[-1].line and not comparison.broader and trail.is_idle:
+            return self._add_run(problem, step)
         if not self._solve_if_fixed(problem, trail, comparison, "passed"):
             self._give_up(problem)  # Whatever fixes the new error must not be credited to this one.
         return False

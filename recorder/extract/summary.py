@@ -35,7 +35,6 @@ def headline(conclusion: Conclusion) -> str:
 
 
 def fix_text(conclusion: Conclusion) -> str:
-    """Its commands, and the edits that they do not already show."""
-    commands = "; ".join(conclusion.solution)
-    files = [path for path in conclusion.files if path.rpartition("/")[2] not in commands]
-    return "; ".join(filter(None, [f"edit {', '.join(files)}" if files else "", commands]))
+    """Its steps on one line."""
+    edited = [path for path in conclusion.files if f"edit {path}" in conclusion.fix_steps]
+    return "; ".join(([f"edit {', '.join(edited)}"] if edited else []) + list(conclusion.solution))

@@ -57,6 +57,6 @@ def say_wrong(store: Store, gate: Gate, found: Explanation) -> Memory:
 
 def _rejected(memory: Memory) -> Memory:
     known = parts(memory)
-    attempts = (*known.failed_attempts, *known.solution, *(f"edit {path}" for path in known.files))
+    attempts = (*known.failed_attempts, *known.fix_steps)
     rejected = with_parts(merging.without_fix(memory), failed_attempts=tuple(dict.fromkeys(attempts)))
     return with_parts(rejected, doubtful=True, concluded_by="user")._replace(updated_at=clock.now())

@@ -115,6 +115,7 @@ def test_a_shared_conclusion_is_never_rewritten(story):
     story.fix_import()
     story.fix_import()
     assert find_memories(story.store, MemoryFilter(workspace="team", states=ANY_STATE)) == [shared]
+    assert story.memories == [shared]
 
 
 def test_adding_the_same_commands_again_changes_nothing(story):

@@ -49,7 +49,7 @@ def compare(failed: Action, failed_in: str, later: Action, later_in: str, error:
         typed = [later.program, *map(posixpath.basename, later.setup)]
         return _RETYPED if any(is_slip(failed.program, word) for word in typed) else OTHER
     if failed.goal != later.goal:
-        if error.kind == "typo" and is_slip(failed.goal, later.goal):
+        if (error.kind == "typo" or f"'{failed.goal}'" in error.message) and is_slip(failed.goal, later.goal):
             return _RETYPED
         if not _does_its_work(failed, later, error):
             return OTHER
@@ -74,6 +74,8 @@ def compare(failed: Action, failed_in: str, later: Action, later_in: str, error:
     names = [word.partition("=")[0] for word in found.added]
     if any(name in evasive or (error.tests and len(name) > 2 and f"{name}=" in tools.SELECTING) for name in names):
         return _PARTIAL
+    if error.kind in ("other", "assertion") and _strictness(failed) - _strictness(later):
+        return _PARTIAL
     return found._replace(moved=place == "moved")
 
 
@@ -92,6 +94,12 @@ def is_slip(typed: str, meant: str) -> bool:
         return False
     kept = sum(block.size for block in SequenceMatcher(None, typed, meant).get_matching_blocks())
     return sorted(typed) == sorted(meant) or (kept >= 2 and max(len(typed), len(meant)) - kept <= 1 + (kept > 7))
+
+
+def _strictness(action: Action) -> frozenset[str]:
+    if action.program == "curl":
+        return frozenset("--fail" for word in action.words if re.match(r"--fail|-[A-Za-z]*f", word))
+    return tools.STRICT & {word.partition("=")[0] for word in action.words if action.program != "git"}
 
 
 def _options(action: Action) -> tuple[str, ...]:
@@ -169,8 +177,8 @@ def _compare_words(failed: Action, later: Action, error: Error) -> Comparison:
 
 
 def _retyped(lost: list[str], added: list[str], error: Error) -> Comparison | None:
-    slipped = len(lost) == len(added) == 1 and is_slip(lost[0], added[0])
-    return _RETYPED if slipped and posixpath.basename(lost[0]).lstrip("-").lower() in error.message else None
+    named = len(lost) == len(added) == 1 and posixpath.basename(lost[0]).lstrip("-").lower() in error.message
+    return _RETYPED if named and is_slip(lost[0], added[0]) else None
 
 
 def _is_value(word: str, words: list[str]) -> bool:
@@ -185,12 +193,18 @@ def _is_replaced(word: str, old: list[str], added: list[str], error: Error) -> b
     if (
         " " in word or re.search(r"[|{\[(]", word) or (word.startswith(".") and "/" not in word)
     ):  # A program given in line.
-        return any(SequenceMatcher(None, word[:300], new[:300]).ratio() > 0.7 for new in added)
+        return any(_is_rewording(word, new) for new in added)
     if _FILE.match(word):
         return False
     if _is_value(word, old):
         return old[old.index(word) - 1] not in tools.TARGET_OPTIONS
     return "=" in word or word.isdigit() or (len(word) <= 5 and any(set(new) & set(word) >= {"f"} for new in added[:1]))
+
+
+def _is_rewording(program: str, other: str) -> bool:
+    names = re.findall(r"\w+", program)
+    same_names = bool(names) and names == re.findall(r"\w+", other)
+    return same_names or SequenceMatcher(None, program[:300], other[:300]).ratio() > 0.7
 
 
 def _core(word: str) -> str:

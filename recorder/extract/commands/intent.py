@@ -21,6 +21,7 @@ _PREPARING = re.compile(tools.PREPARING_NAME)
 _QUERY = re.compile(r"(?i)\s*(?:select|show|explain|describe|pragma|get|keys|ping)\b|\\[dl]|\.(?:tables|schema)|-l$")
 _IN_PLACE = re.compile(r"-[a-z0-9]*i|--in-place")
 _REWRITING = {"--fix", "--write", "--autocorrect", "-a", "-A"}
+_ONLY_REPORTING = {"--check", "--check-only", "--diff", "--dry-run", "--list-different", "-check"}
 
 
 class Action(NamedTuple):
@@ -101,6 +102,8 @@ def _action(command: SimpleCommand) -> Action:
     words, place = _without_place(program, _without_cosmetics(program, words))
     goal = _take_goal(program, words)
     role = _role(program, goal, words, bool(writes))
+    if script and tools.ROLES.get(program) in LOOKING:
+        role = "test" if program == "test" else "run"
     return Action(
         program, role, goal, tuple(words), frozenset(_without_cosmetics(program, setup)), script, place, writes
     )
@@ -112,14 +115,17 @@ def _program(argv: list[str]) -> tuple[str, str, list[str], list[str]]:
     if name in tools.INTERPRETERS:
         for at, word in enumerate(argv[1:], 1):
             if word == "-m" and name == "python" and at + 1 < len(argv):
-                return _usual_name(argv[at + 1]), "", argv[: at + 1], argv[at + 2 :]
+                module = argv[at + 1]
+                script = f"{module.replace('.', '/')}.py" if "." in module and not _is_known(module) else ""
+                return posixpath.basename(script) or _usual_name(module), script, argv[: at + 1], argv[at + 2 :]
             if word in ("-c", "-e", "-E", "--test", "--check", "-n", "-l") or _IN_PLACE.fullmatch(word):
                 break
             if not word.startswith("-") and argv[at - 1] not in ("-I", "-r", "-W", "-X", "--require", "--import"):
                 return posixpath.basename(word), word, argv[:at], argv[at + 1 :]
     if name == "cmake" and argv[1:2] == ["--build"]:  # It runs make or ninja in that directory.
         return "make", "", ["cmake"], ["-C", *(word for word in argv[2:] if word not in ("--target", "-t"))]
-    if "/" in argv[0] and not _is_known(name):
+    is_namesake = tools.ROLES.get(name) in LOOKING and not argv[0].startswith(("/", "~", "$"))  # As `./test` is.
+    if "/" in argv[0] and (is_namesake or not _is_known(name)):
         return posixpath.basename(argv[0]), argv[0], [], argv[1:]
     return name, "", [argv[0]] if argv[0] != name else [], argv[1:]
 
@@ -204,7 +210,14 @@ def _role(program: str, goal: str, words: list[str], writes: bool) -> Role:
             return "clean"
         if program == "curl" and {"-o", "-O", "-X", "-d", "-LO", "-Lo"} & set(words):
             return "prepare"
-        return "write" if writes and role != "move" else role
+        if program == "jq" and "-e" in words:
+            return "probe"
+        to_file = writes or (program in ("iconv", "sort") and "-o" in words)
+        return "write" if to_file and role != "move" else role
+    if role == "format" and _ONLY_REPORTING & set(words) and not _REWRITING & set(words):
+        return "check"
+    if "--clearCache" in words:
+        return "clean"
     if role == "check" and _REWRITING & set(words):
         return "format"
     if role == "prepare" and not writes and (any(map(_QUERY.match, words)) or _lists_archive(program, words)):
@@ -228,6 +241,8 @@ def _git_role(goal: str, words: list[str], role: Role) -> Role:
         return "restore"
     if goal == "config" and len([word for word in words if not word.startswith("-")]) < 2 and "--unset" not in given:
         return "probe"
+    if goal == "branch" and given & {"-d", "-D", "--delete", "-m"}:
+        return "record"
     if goal in ("remote", "branch") and given & {"add", "set-url", "-u", "-M", "--set-upstream-to"}:
         return "prepare"
     return role

@@ -109,6 +109,9 @@ SUBCOMMANDS = _names(
 )
 """Their first operand says what to do, whatever it is."""
 
+TASK_RUNNERS = _names("npm, bun, make, just, task, rake, tox, nox, composer")
+"""They run other commands, which can be typed instead."""
+
 GROUPS = _names("npm run, npm run-script, bun run, deno task, docker compose, uv pip")
 """The operand after these says what to do."""
 
@@ -124,7 +127,7 @@ LADDERS = {
     "dotnet": (("build", "run"), ("build", "test")),
     "swift": (("build", "run"), ("build", "test")),
     "mix": (("compile", "test"),),
-    "make": (("all", ""), *(("", "all", "build", goal) for goal in ("test", "check", "run", "install"))),
+    "make": (("all", ""), ("", "all"), *(("", "all", "build", goal) for goal in ("test", "check", "run", "install"))),
 }
 
 # Options whose value is the directory or package to work in.
@@ -151,7 +154,7 @@ COSMETIC = {
     "cargo": _names("--nocapture, --no-fail-fast"),
     "go": _names("-x, -json, -count=, -failfast"),
     "mvn": _names("-B, -e, -X, -ntp, --batch-mode"),
-    "npm": _names("-s"),
+    "npm": _names("-s, --no-audit, --no-fund"),
     "curl": _names("-s, -S, -sS, -i"),
     "meson": _names("--print-errorlogs"),
     "ctest": _names("-V, --output-on-failure"),
@@ -166,7 +169,7 @@ EVASIVE = {
         """--dry-run, --dryrun, --help, -h, --version, --list, --no-run, --collect-only, --co, --listTests,
         --no-verify, --exit-zero, --passWithNoTests, --ignore, --deselect, --skip, --exclude, --ignore-errors,
         --if-present, --explain, -fsyntax-only, -DskipTests, -Dmaven.test.skip, -Dmaven.test.failure.ignore,
-        --abort, SKIP"""
+        --abort, --diff, --noCheck, --transpile-only, --ignore-missing-imports, SKIP, HUSKY"""
     ),
     "make": _names("-n, -i, -t, -p, --just-print, --question"),
     "git": _names("-n"),
@@ -176,6 +179,12 @@ EVASIVE = {
     "ctest": _names("-N, -E"),
     "rsync": _names("-n"),
 }
+
+# Options without which a run tolerates what it failed for.
+STRICT = _names(
+    """-D, --deny, -W, -Werror, --werror, --strict, --max-warnings, --fail-under, --cov-fail-under, --coverage, -race,
+    -fsanitize, --error-on-warnings, --warnings-as-errors, --set-exit-if-changed"""
+)
 
 # Options of test runners that choose some of the tests. Those with a final = take a value.
 SELECTING = _names(

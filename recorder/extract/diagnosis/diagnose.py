@@ -4,13 +4,17 @@ import re
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from recorder.extract.diagnosis import tool_output
+from recorder.extract.diagnosis import build_log, tool_output
+from recorder.extract.diagnosis.build_log import SPINNER, line_at
 from recorder.extract.diagnosis.odd_line import odd_line_start
-from recorder.extract.diagnosis.ranks import NEEDLES, PLACE, failed_test, is_located, rank
+from recorder.extract.diagnosis.ranks import NEEDLES, PLACE, failed_test, is_located, is_routine, rank
 from recorder.extract.diagnosis.tool_output import Rank
 from recorder.extract.signature import LONGEST_LINE, essence, signature
 
 CAUSE_LIMIT = 400
+_READ_OF_END = 1_500_000
+_READ_OF_START = 250_000
+"""Characters. The middle of a flood is skipped, to spare the recorder's memory."""
 _NEAR_END = 48_000
 """Characters before the point of giving up that are read first. A diagnostic there settles the matter."""
 _SAME_BURST = 80
@@ -18,9 +22,11 @@ _SAME_BURST = 80
 _NEARBY = 40
 _MOST_DISTANCE_COSTS = 22
 _AFTERWARDS_COSTS = 16
+_LAST_WORDS = 6
+_SHORT = 8
+"""Lines. Where none of so few stands out, the cause is all of them."""
 _CONTEXT = 1500
 
-_SPINNER = "".join(map(chr, range(0x2800, 0x2900)))
 _MESSAGE = re.compile(r"(?!note|help)\w")
 _HEADING = re.compile("|".join(tool_output.HEADINGS))
 _DETAIL = re.compile("|".join(tool_output.DETAILS))
@@ -55,17 +61,38 @@ class _Line(NamedTuple):
 
 def diagnose(output: str, program: str = "") -> Diagnosis | None:
     """None for an empty output. ``program`` tells apart errors that say too little, such as two crashes."""
-    text = _without_dumped_logs(output).rstrip()
+    if len(output) <= _READ_OF_END:
+        return _diagnose(output, program)
+    skipped = output.find("\n", len(output) - _READ_OF_END, -_NEAR_END) + 1 or len(output) - _READ_OF_END
+    late = _diagnose(output[skipped:], program)
+    if not late or late.rank < Rank.CAUSE:
+        early = _diagnose(output[:_READ_OF_START], program)
+        if early and (not late or early.rank >= Rank.LABELLED):
+            return early
+    return late and late._replace(spans=tuple((start + skipped, end + skipped) for start, end in late.spans))
+
+
+def _diagnose(output: str, program: str) -> Diagnosis | None:
+    text = build_log.without_dumped_logs(output).rstrip()
     if not text:
         return None
-    end = _point_of_giving_up(text)
-    start = text.rfind("\n", 0, max(0, end - _NEAR_END)) + 1
+    end = build_log.point_of_giving_up(text)
+    phase = build_log.start_of_last_phase(text, end)
+    start = max(phase, text.rfind("\n", 0, max(0, end - _NEAR_END)) + 1)
     lines = _ranked_lines(text, start)
-    if start and not any(line.rank >= Rank.DIAGNOSTIC and line.start <= end for line in lines):
-        lines = _ranked_lines(text, 0)
-    best = _best(lines, end, text.count("\n", 0, end), text) if lines else _last_line(text)
-    if best.rank < Rank.TROUBLE and (odd := odd_line_start(text)) is not None and not rank(_line_at(text, odd)):
-        best = _Line(0, odd, _line_at(text, odd).strip(), Rank.TROUBLE)
+    if start > phase and not any(line.rank >= Rank.DIAGNOSTIC and line.start <= end for line in lines):
+        lines = _ranked_lines(text, phase)
+    last_word = _last_word(text, phase, end)
+    best = _best(lines, end, text.count("\n", 0, end), text, last_word) if lines else _last_line(text)
+    others = _second_opinion([line for line in lines if line.start <= max(end, best.start) or not phase], best)
+    if best.rank < Rank.TROUBLE and (odd := odd_line_start(text)) is not None and not rank(line_at(text, odd)):
+        best = _Line(0, odd, line_at(text, odd).strip(), Rank.TROUBLE)
+    elif last_word and best.rank < Rank.FAILED_TEST and phase:
+        best, others = last_word, _statement(text, best)[0] if best.rank > Rank.TRAILER else []
+    elif last_word and best.rank < Rank.DIAGNOSTIC and text.count("\n", best.start, last_word.start) > _NEARBY:
+        others.insert(0, last_word.text)
+    elif best.rank <= Rank.TROUBLE and text.count("\n") < _SHORT:
+        others += [line.strip() for line in text.split("\n") if line.strip(SPINNER + " ") and not is_routine(line)]
     said, message = _statement(text, best)
     details = [line for line in _lines_after(text, best, 8) if _DETAIL.match(line) and line not in said][:2]
     tests = [name for line in lines if (name := failed_test(line.text))]
@@ -74,7 +101,7 @@ def diagnose(output: str, program: str = "") -> Diagnosis | None:
         identity += details or tests[:1] or [program]
     errors = [line for line in lines if line.rank >= min(best.rank, Rank.CAUSE)]
     return Diagnosis(
-        cause=_within_limit([*said, *details, *_second_opinion(lines, best)]),
+        cause=_within_limit([*said, *details, *others]),
         signature=signature(*identity),
         rank=best.rank,
         message=essence(message),
@@ -84,38 +111,19 @@ def diagnose(output: str, program: str = "") -> Diagnosis | None:
         gave_up=bool(tests) or any(line.rank == Rank.TRAILER for line in lines),
         spans=(
             _around(text, best),
-            *((line.start, line.start + len(_line_at(text, line.start)) + 1) for line in errors[:20]),
+            *((line.start, _end_of(text, line)) for line in errors[:20]),
         ),
     )
+
+
+def _end_of(text: str, line: _Line) -> int:
+    return line.start + len(text[line.start : line.start + LONGEST_LINE].partition("\n")[0]) + 1
 
 
 def _around(text: str, line: _Line) -> tuple[int, int]:
     start = text.find("\n", max(0, line.start - 300), line.start) + 1 if line.start > 300 else 0
     end = text.find("\n", line.start + 500, line.start + 900) + 1
     return (start or (line.start if line.start > 300 else 0), end or min(len(text), line.start + 900))
-
-
-def _without_dumped_logs(text: str) -> str:
-    for opening, closing in tool_output.DUMPED_LOGS:
-        start = text.find(opening)
-        if start >= 0 and (end := text.find(closing, start)) >= 0:
-            text = text[:start] + " " * (end - start) + text[end:]  # Positions stay as they were.
-    return text
-
-
-def _point_of_giving_up(text: str) -> int:
-    """The first of the trailers that end a failed build, or the end of the text."""
-    unfinished = text.find(tool_output.STILL_FINISHING)
-    point = len(text) if unfinished < 0 else unfinished
-    reach = 0
-    for trailer in tool_output.GIVING_UP:
-        while (found := text.rfind(trailer, reach, point)) >= 0 and "(ignored)" not in _line_at(text, found):
-            point, reach = found, max(0, found - 4000)
-    return point
-
-
-def _line_at(text: str, start: int) -> str:
-    return text[start : start + LONGEST_LINE].partition("\n")[0].lstrip(_SPINNER)
 
 
 def _ranked_lines(text: str, start: int) -> list[_Line]:
@@ -125,7 +133,7 @@ def _ranked_lines(text: str, start: int) -> list[_Line]:
     lines: list[_Line] = []
     number = counted = 0
     for at in sorted(_suspects(lower) | pointed_at):
-        line = _line_at(text, start + at)
+        line = line_at(text, start + at)
         line_rank = rank(line)
         if at in pointed_at and line_rank not in (Rank.WARNING, Rank.DIAGNOSTIC) and _MESSAGE.match(line):
             line_rank = max(line_rank, Rank.LABELLED)
@@ -165,9 +173,9 @@ def _pointed_at(lower: str) -> set[int]:
     return starts
 
 
-def _best(lines: list[_Line], end: int, end_number: int, text: str) -> _Line:
+def _best(lines: list[_Line], end: int, end_number: int, text: str, last_word: _Line | None) -> _Line:
     """The highest rank wins, less what it loses by being far from where the run gave up."""
-    trailers = [line.number for line in lines if line.rank == Rank.TRAILER and _is_giving_up(line.text)]
+    trailers = [line.number for line in lines if line.rank == Rank.TRAILER and build_log.is_giving_up(line.text)]
     tests = [line.number for line in lines if failed_test(line.text)]
 
     def worth(line: _Line) -> int:
@@ -175,10 +183,12 @@ def _best(lines: list[_Line], end: int, end_number: int, text: str) -> _Line:
             return line.rank - _AFTERWARDS_COSTS
         # A build that went on for long after an error, and did not report it, has taken it in its stride.
         tolerated = end < len(text) and not _has_within(trailers, line.number, line.number + _NEARBY)
-        distance = min(_MOST_DISTANCE_COSTS * (1 + tolerated), (end_number - line.number) // _NEARBY * 4)
+        distance = min(_MOST_DISTANCE_COSTS, (end_number - line.number) // _NEARBY * 4) * (1 + tolerated)
         if line.rank == Rank.DIAGNOSTIC and is_located(line.text):  # A compiler's error is hardly ever harmless.
             distance = min(distance, _MOST_DISTANCE_COSTS // 2)
         bonus = 6 if _has_within(tests, line.number - _NEARBY, line.number + _NEARBY) else 0
+        if last_word and line.start == last_word.start and line.rank < Rank.LABELLED:
+            bonus += 4
         return max(line.rank - distance + bonus, Rank.TROUBLE + 1 if line.rank >= Rank.CAUSE else 0)
 
     best = max(lines, key=lambda line: (worth(line), line.rank))
@@ -188,8 +198,18 @@ def _best(lines: list[_Line], end: int, end_number: int, text: str) -> _Line:
     return best
 
 
-def _is_giving_up(line: str) -> bool:
-    return any(trailer in line for trailer in tool_output.GIVING_UP)
+def _last_word(text: str, phase: int, end: int) -> _Line | None:
+    """What a build said just before it gave up. A tool that words its complaint like no other is heard here."""
+    stop = text.rfind("\n", 0, end) if end < len(text) else 0
+    for _ in range(_LAST_WORDS):
+        if stop <= phase:
+            break
+        start = text.rfind("\n", 0, stop) + 1
+        line = line_at(text, start)
+        if line.strip(" *>") and not is_routine(line) and rank(line) not in (Rank.TRAILER, Rank.WARNING):
+            return _Line(0, start, line.strip(), max(rank(line), Rank.TROUBLE))
+        stop = start - 1
+    return None
 
 
 def _has_within(numbers: list[int], low: int, high: int) -> bool:
@@ -197,14 +217,17 @@ def _has_within(numbers: list[int], low: int, high: int) -> bool:
 
 
 def _last_line(text: str) -> _Line:
-    body = text.rstrip(_SPINNER + " \n") or text
+    body = text.rstrip(SPINNER + " \n") or text
     start = body.rfind("\n") + 1
-    return _Line(0, start, _line_at(text, start).strip() or body[start:][:LONGEST_LINE], Rank.NOISE)
+    for _ in range(_LAST_WORDS):  # Advice comes after the complaint.
+        if start and is_routine(line_at(text, start)):
+            start = body.rfind("\n", 0, len(body[:start].rstrip())) + 1
+    return _Line(0, start, line_at(text, start).strip() or body[start:][:LONGEST_LINE], Rank.NOISE)
 
 
 def _lines_after(text: str, line: _Line, count: int) -> list[str]:
     following = text[line.start : line.start + 4 * LONGEST_LINE].split("\n")[1:]
-    return [stripped for after in following if (stripped := after.strip(_SPINNER + " \t"))][:count]
+    return [stripped for after in following if (stripped := build_log.without_margin(after).strip())][:count]
 
 
 def _statement(text: str, line: _Line) -> tuple[list[str], str]:

@@ -25,7 +25,7 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
     ("typo", r"is not an? [\w ]*command|(?:unknown|no such|unrecognized|invalid) (?:sub)?command|missing script"),
     ("conflict", r"^conflict \(|merge conflict|unmerged files|unresolved conflict|needs merge"),
     ("assertion", r"assert|^not ok|^# +failed test|expected.*(?:got|but|equal|received)|got.*want|!==|^--- fail"),
-    ("permission", r"permission denied|not permitted|eacces|eperm|access denied|read-only|unprotected|too open"),
+    ("permission", r"permission denied|not permitted|eacces|eperm|access denied|read-only|too open|dubious owner"),
     ("busy", r"in use|eaddrinuse|already (?:running|allocated)|is locked|\.lock\b|resource busy|could not get lock"),
     ("schema", r"no such (?:table|column)|(?:relation|column|database|role|table) .*(?:not|n't) exist|migration"),
     ("connection", r"refused|(?:n't|not|failed to|unable to) connect|connection to .* failed|timed out|unreachable"),

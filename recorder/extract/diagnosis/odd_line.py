@@ -3,6 +3,7 @@
 from collections import Counter
 
 _FEWEST_LINES = 20
+_MOST_LINES = 50_000
 _MOST_ODD = 8
 _EDGE = 2
 """A program's first and last lines are unlike the rest whether it fails or not."""
@@ -10,9 +11,9 @@ _EDGE = 2
 
 def odd_line_start(text: str) -> int | None:
     """Where it starts. None unless nearly every line repeats the shape of another."""
-    lines = text.split("\n")
-    if len(lines) < _FEWEST_LINES:
+    if not _FEWEST_LINES <= text.count("\n") + 1 <= _MOST_LINES:
         return None
+    lines = text.split("\n")
     shapes = list(map(_shape, lines))
     counts = Counter(shapes)
     odd = [number for number in range(_EDGE, len(lines) - _EDGE) if counts[shapes[number]] == 1]

@@ -7,76 +7,14 @@ from recorder.extract.diagnosis.tool_output import FAILED_TESTS, RANKED_LINES, R
 
 # A line without any of these is never ranked, which keeps a long log cheap.
 NEEDLES = (
-    *[
-        "err",
-        "fail",
-        "fatal",
-        "n't",
-        "cannot",
-        "unable",
-        "denied",
-        "undefined",
-        "missing",
-        "invalid",
-        "exception",
-        "panic",
-        "assert",
-        "expect",
-        "conflict",
-    ],
-    *[
-        "reject",
-        "refus",
-        "unknown",
-        "unrecogni",
-        "fault",
-        "abort",
-        "kill",
-        "***",
-        "illegal",
-        "unresolved",
-        "unmet",
-        "unsatisf",
-        "violat",
-        "mismatch",
-    ],
-    *[
-        "already",
-        "require",
-        "need",
-        "exceed",
-        "unbound",
-        "unsupported",
-        "corrupt",
-        "differ",
-        "forbid",
-        "unauthor",
-        "depends:",
-        "warning",
-        "would",
-    ],
-    *("not ", "no ", "nothing ", "timed out", "timeout", "bad ", "too ", "out of ", "must ", "wrong", "died", "broken"),
-    *(
-        "\ne ",
-        "\ne: ",
-        "\ne, ",
-        "\n! ",
-        " line ",
-        "^-",
-        "✖",
-        "✗",
-        "×",
-        "●",
-        "critical",
-        "usage:",
-        "dumped",
-        "overflow",
-        "terminat",
-        "by zero",
-        "#test_",
-        "rspec ",
-    ),
-)
+    "err", "fail", "fatal", "n't", "cannot", "unable", "denied", "undefined", "missing", "invalid", "exception",
+    "panic", "assert", "expect", "conflict", "reject", "refus", "unknown", "unrecogni", "fault", "abort", "kill", "***",
+    "illegal", "unresolved", "unmet", "unsat", "violat", "mismatch", "already", "require", "need", "exceed", "unbound",
+    "unsupported", "corrupt", "differ", "forbid", "unauthor", "depends:", "warning", "would", "not ", "no ", "nothing ",
+    "timed out", "timeout", "bad ", "too ", "out of ", "must ", "wrong", "died", "broken", "\ne ", "\ne: ", "\ne, ",
+    "\n! ", " line ", "^-", "✖", "✗", "×", "●", "critical", "usage:", "dumped", "overflow", "terminat", "by zero",
+    "#test_", "rspec ", "reversed (",
+)  # fmt: skip
 PLACE = re.compile(r":\d+[:)]|\(\d+,\d+\)")
 """Marks the diagnostics that have none of the needles, such as a linter's."""
 
@@ -94,9 +32,10 @@ _NOISE = re.compile(
       | (?:ok|pass|passed|xfail|skip|skipped)\b | [✔✓√] | \#\ssubtest | ===\s(?:run|pause|cont)  # tests that pass
       | (?:\#\s)?(?:\w+\s)?\w+:\s+0\s*$                                                  # a count of nothing
       | (?:\[\s*\d+[%/]\d*\]\s|\S+:\d+:\s)?                                              # progress
-        (?:checking|compiling|building|linking|download(?:ing|ed)|installing|copying|creating|adding|unpacking
+        (?:compiling|building|linking|download(?:ing|ed)|installing|copying|creating|adding|unpacking
           |selecting|preparing|setting\sup|generating|collecting|removing|byte-compiling|reading|writing)\s(?!.*fail)
-      | checking\s | get:\d | [-dl][-rwx]{9}\s
+      | checking\s(?!.*\.\.\.\s\S+:\s) | get:\d | [-dl][-rwx]{9}\s
+      | \S*make\S*:\s(?:entering|leaving|nothing)
       | \++\s | libtool:\s(?:compile|link|install)                                       # echoed commands
       | \S*\b(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+|rustc|libtool|install|rm|mv|ln|cd|sed|test)\s(?:\S+\s)?-
     )""",
@@ -134,13 +73,14 @@ _EXCEPTION = re.compile(
 _BARE_EXCEPTION = re.compile(r"\S+:\d+: [\w.]+")  # It repeats what an earlier line says in full.
 _CAUSE = re.compile(
     r"""\b(?:no\s(?:such|space|module|rule|matching|package) | nothing\sprovides
+      | no\slonger\s | no\s(?:\w+\s){1,3}found | isn't
       | not\s(?:found|defined|declared|permitted|allowed|supported|installed|available|exist|match|set|an?\s|in\s)
       | can(?:not|'t|\snot) | could(?:\snot|n't) | unable\sto | do(?:es)?n't | failed\sto | denied | refus(?:ed|ing)
       | undefined | unresolved | undeclared | unbound | missing | invalid | illegal | unknown\s | unrecogni[sz]ed
       | unexpected | unsupported | unsatisf | unmet | unauthori[sz]ed | forbidden | already\s(?:in\suse|exists)
       | timed\sout | out\sof\s(?:memory|range|bounds) | conflict\b | rejected | violat | mismatch | corrupt
       | too\s(?:many|few|long|large|old) | overflow | exceeded | must\s(?:be|have) | is\s(?:required|needed)
-      | requires\b | (?:syntax|parse)\serror | multiple\sdefinition | bad\s | wrong\s | by\szero
+      | requires\b | needs\s | (?:syntax|parse)\serror | multiple\sdefinition | bad\s | wrong\s | by\szero
       | assertion\b.*\bfailed | expected\b.*\b(?:got|but|found|actual|to\s) | got\b.*\bwant)""",
     re.VERBOSE,
 )
@@ -155,17 +95,23 @@ _TRAILER = re.compile(
         (?:fail|stopped|terminated|aborted)
       | \b(?:because\sof|due\sto)\s(?:\w+\s){0,2}errors? | \berrors?\s(?:occurred|generated)\W*+$
       | ^\W*+(?:\w+\s){0,2}(?:errors?|fail\w*|abort\w*)\W*+$
-      | \b(?:see|check)\s.*\b(?:above|log|details) | ^usage: | \bexiting\b""",
+      | ^.{0,50}\b(?:see|check)\s.*\b(?:above|log|details) | ^usage: | \bexiting\b""",
     re.VERBOSE,
 )
 _TROUBLE = re.compile(r"\b(?:errors?|fail(?:s|ed|ure)?|fatal|exception|abort(?:ed|ing)?|died|broken|differs?|not)\b")
 _REPORTER = re.compile(f"(?:{'|'.join(REPORTERS)}) +")
 _NAMED_TEST = re.compile("|".join(FAILED_TESTS))
+_TOOL_NOISE = re.compile("|".join(RANKED_LINES[Rank.NOISE]))
 _TOOL_LINES = [(re.compile("|".join(patterns)), rank) for rank, patterns in RANKED_LINES.items()]
 
 
 def is_located(line: str) -> bool:
     return bool(_LOCATED.match(line.lower()))
+
+
+def is_routine(line: str) -> bool:
+    """Whether it is known to say nothing, which is more than not being worded like an error."""
+    return bool(_ROUTINE.match(line) or _NOISE.match(line.lower()) or _TOOL_NOISE.match(line.strip()))
 
 
 def failed_test(line: str) -> str | None:
@@ -186,7 +132,7 @@ def rank(line: str) -> int:
     if reporter := _REPORTER.match(stripped):
         return rank(stripped[reporter.end() :]) or (Rank.TROUBLE if "err" in reporter[0].lower() else Rank.NOISE)
     lower = line.lower()
-    if _NOISE.match(lower) or _HARMLESS.search(lower):
+    if (_NOISE.match(lower) and not failed_test(stripped)) or _HARMLESS.search(lower):
         return Rank.NOISE
     words = _INNOCENT.sub("", lower)
     label, warning = _ERROR_LABEL.search(words), _WARNING.search(words)

@@ -25,11 +25,15 @@ RANKED_LINES = {
         r"(?:Checking|Has header|Header|Compiler for|Library|Program|Run-time dependency) .*(?:NO|YES)\b",  # Meson
         r".*\b(?:conftest\.(?:c|cpp|o)|CMakeTmp|CMakeScratch)\b",
         r"npm (?:error|ERR!) (?:code|errno|syscall|path|command|workspace|location|A complete log|signal)\b",
+        r"npm (?:error|ERR!) {5}\w",  # The help on an option
         r"(?:failureType|code|name|operator|errno|syscall|stack): ",  # Node's error objects
         r"\[ERROR\] *(?:$|-> \[Help|\[Help|Re-run|To see the full|For more information|After correcting)",  # Maven
         r"\((?:file|procedure) \".* line \d+\)",  # Tcl
         r"(?:E +)?(?:\+ +where|>\s)",  # pytest
         r"dpkg(?:-\w+)?: (?:warning|info)|update-alternatives:|debconf:|invoke-rc\.d:|W: |I: ",
+        r"E: Can not write log|gpgv: |Failed to (?:connect to bus|open connection to .* message bus)",  # A bare chroot
+        r"!!! (?:Please attach|/)|\* (?:If you need support|The (?:complete|specific|ebuild)|.*\bCalled |.*\bdie )",
+        r"For full logs, run|[Ll]ast \d+ log lines|.*: pop_var_context: ",  # Nix
     ),
     Rank.TRAILER: (
         r"collect2: error|(?:clang|gcc|cc|c\+\+)\S*: error: linker command failed|cc1\w*: .*treated as errors",
@@ -47,17 +51,21 @@ RANKED_LINES = {
         r"dh_auto_\w+: |dpkg-buildpackage: |debuild: ",
         r"E: (?:Build failure|pybuild|Failed autobuilding|Package build dep)",
         r"EXCEPTION: \[Error|Copr build error|Child return code|ERROR: Command failed|The following tests FAILED",
-        r"error: Bad exit status|RPM build errors|ERROR: Exception\(|==> ERROR: A failure occurred",
+        r"error: (?:builder for|build of|Cannot build) '|(?:builder for|cannot build derivation) '|Reason: ",  # Nix
+        r"error: \d+ dependencies of derivation|>>> Failed to emerge|\* +\w+ (?:-\S+ )*failed\W*$|-> error making",
+        r"(?:error: )?Bad exit status|RPM build errors|ERROR: Exception\(|==> ERROR: A failure occurred",
         r"(?:subprocess\.CalledProcessError|mockbuild\.exception\.Error): |(?:Fail-Stage|Status): ",
         r"tar(?: \(child\))?: (?:Error is not recoverable|Exiting with failure|Child returned)",
         r"E: Unable to correct problems|.*Fatal error occurred, no output|! (?:Emergency stop|.*==> Fatal)",
     ),
+    Rank.TROUBLE + 1: (r"\* ERROR: \S+ failed \(\w+ phase\)",),  # Portage, which may give a reason on the next line
     Rank.DIAGNOSTIC + 2: (r"Caused by: \S",),
     Rank.DIAGNOSTIC: (
         r"E {3,}(?:assert|Failed:|fixture|[\w.]+: )",  # pytest
+        r"expect\((?:received|jest\.fn\(\))\)\.",  # Jest
         r"thread '.*panicked at|panic: |error\[E\d+\]",
         r"terminate called after throwing|libc\+\+abi: terminating",
-        r"CMake Error|configure: error: |\S+:\d+: \*\*\* |\* What went wrong",
+        r"CMake Error|configure: error:|\S+:\d+: \*\*\* |\* What went wrong",
         r".*\b(?:undefined reference to|multiple definition of|undefined symbol:|cannot find -l)|Undefined symbols",
         r"CONFLICT \(|! \[(?:remote )?rejected\]",  # Git
         r"(?:==\d+==\s?)?(?:ERROR|WARNING): \w+Sanitizer|.*\bAssertion .* failed\.$",
@@ -70,6 +78,9 @@ RANKED_LINES = {
         r"dh_\w+: (?:warning: )?(?:Cannot find|\S+ exists in \S+ but is not installed)",
         r"npm (?:error|ERR!) E[A-Z]{3,} \w",
         r"Hunk #\d+ FAILED|E: Build killed|No such file or directory: |Problem(?: \d+)?: ",
+        r"Reversed \(or previously|can't find file to patch|Patch \S+ does not apply|unsat-dependency: ",
+        r"- \S+ not (?:installed|satisfied by)",  # Nix's check of Python dependencies
+        r"\S+:\d+:\d+: [A-Z]{1,3}\d{3,4}:? ",  # Flake8, Pylint
         r"\^-*\^? SC\d+",  # ShellCheck
         r"# +Failed test|[Ww]ould reformat|Diff in ",
     ),
@@ -78,10 +89,14 @@ RANKED_LINES = {
 # A tool that puts this before every line of its report, so that it says nothing about any one of them.
 REPORTERS = (r"npm (?:error|ERR!)", r"\[ERROR\](?! \S+:\[\d)", r"remote:", r"#\d+ [\d.]+")
 
+# What a builder puts before each line of the log that it quotes: Nix, with and without -L, OBS and Mock.
+MARGINS = (r" {7}> ", r"[a-z][\w.+-]+> ", r"\[ *\d+s\] ", r"BUILDSTDERR: ", r"DEBUG util\.py:\d+: ")
+
 # Lines whose message is on the lines after them. So is that of any line that ends with a colon.
 HEADINGS = (
     r"error: \|-?$",  # TAP
     r"\* What went wrong",
+    r"\S*(?:rake|rails) aborted!",
     r"Failure/Error:",
     r"terminate called after throwing",
     r".*\berror: \[[\w-]+\]$",  # GHC
@@ -92,7 +107,8 @@ POINTERS = ("--> ", "while executing")  # Ruff, Tcl
 
 # Lines that add to the error above them.
 DETAILS = (
-    r"(?:\[ERROR\] +|# +|E +)?(?i:symbol|detail|left|right|expected|actual|received|got|want|found|what\(\)) ?:",
+    r"(?:\[ERROR\] +|# +|E +)?"
+    r"(?i:symbol|detail|left|right|expected|actual|received|snapshot|got|want|found|what\(\)) ?:",
     r"Is the server running",
 )
 
@@ -111,7 +127,7 @@ FAILED_TESTS = (
     r"(?:--- FAIL|FAIL|ERROR): ([\w./:-]+)(?: \(|$)",  # Go, unittest, Automake
     r"not ok \d+ (?:- )?(.+)",  # TAP
     r"(?:test )?(\S+) (?:\.\.\.|---) FAILED",  # Cargo
-    r"[✖✗×●] (.+?)(?: \([\d.]+ ?m?s\))?$",  # Node, Jest, Vitest
+    r"[✖✗✕×●] (.+?)(?: \([\d.]+ ?m?s\))?$",  # Node, Jest, Vitest
     r"# +Failed test '(.+)'",  # Perl
     r"\[ERROR\] (\S+).*<<< (?:FAILURE|ERROR)",  # Surefire
     r"rspec \S+ # (.+)",
@@ -128,6 +144,14 @@ DUMPED_LOGS = (
     ("This file contains any messages produced by compilers", "\nconfigure: exit "),
 )
 
+# How package builders announce their next phase.
+PHASES = (
+    *("\n   dh_", "\n   debian/rules ", "\n debian/rules "),
+    *("\nExecuting(%", "\n==> Starting ", "Running phase: "),
+    *("\n>>> Preparing source", "\n>>> Configuring source", "\n>>> Compiling source", "\n>>> Test phase"),
+    "\n>>> Install ",
+)
+
 # Where a build gave up. Its cause is shortly before, however much is printed afterwards.
 GIVING_UP = (
     ": *** [",
@@ -135,5 +159,9 @@ GIVING_UP = (
     "Configuring incomplete",
     "error: Bad exit status",
     "dpkg-buildpackage: error",
+    " * ERROR: ",
+    "==> ERROR: ",
+    "error: builder for",
+    "For full logs, run",
 )
 STILL_FINISHING = "*** Waiting for unfinished jobs"

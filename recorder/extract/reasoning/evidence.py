@@ -61,7 +61,15 @@ def still_fails(step: Step, error: Error, comparison: Comparison) -> bool:
 
 
 def dodges_the_error(trail: Trail) -> bool:
-    return trail.left_the_failing_code or _skips_a_test(trail)
+    return trail.left_the_failing_code or _skips_a_test(trail) or _builds_without_sanitizer(trail)
+
+
+def _builds_without_sanitizer(trail: Trail) -> bool:
+    if "Sanitizer" not in trail.first.error.cause:
+        return False
+    builds = (action for step in [*trail.recent, trail.last] for action in step.intent.effects)
+    by_hand = [action for action in builds if action.program == "gcc"]
+    return bool(by_hand) and not any(word.startswith("-fsanitize") for word in by_hand[-1].words)
 
 
 def _skips_a_test(trail: Trail) -> bool:
@@ -82,6 +90,10 @@ def is_same_trouble(old: Error, new: Error) -> bool:
         alike = _VALUE.sub("", old.message) == _VALUE.sub("", new.message)
         return alike or SequenceMatcher(None, old.message, new.message).ratio() > 0.6
     return re.sub(r"\d+", "", old.message) == re.sub(r"\d+", "", new.message)
+
+
+def fails_the_same_tests(old: Error, new: Error) -> bool:
+    return bool(old.tests) and old.tests == new.tests and is_same_trouble(old, new)
 
 
 def was_brought_in(old: Error, new: Error, trail: Trail) -> bool:

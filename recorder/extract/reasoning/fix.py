@@ -67,7 +67,9 @@ def find_fix(trail: Trail, error: Error, comparison: Comparison) -> Fix:
     steps += [author for edit in edits for author in _recent_authors(edit, trail)]
     steps += _prerequisites(steps, trail)
     edits += [edit for edit in trail.edits if edit not in edits and _is_product(edit, steps, error)]
+    edits = [edit for edit in edits if not _was_moved_away(edit)]
     unexplained = best > Fit.NONE or bool(bearings) or any(map(_is_unseen_change, fits))
+    unexplained |= any(_was_rewritten_by_a_run(edit, error, trail) for edit in trail.edits)
     in_order = tuple(step for step in [*trail.steps, trail.last] if step in steps)
     return Fix(in_order, tuple(edits), certain or bool(changed), unexplained)
 
@@ -94,8 +96,8 @@ def _edit_bearings(trail: Trail, error: Error, fits: dict[Step, Fit]) -> dict[Ed
 
 def _counts_beside(step: Step, fitness: Fit, edits: list[Edit], error: Error, sure_of_edits: bool) -> bool:
     """Whether a command is part of the fix although there are edits to explain it."""
-    if step.only_does("build"):  # Rebuilding after an edit is routine.
-        return False
+    if step.only_does("build"):  # Rebuilding after an edit is routine, unless it had been forgotten.
+        return not any(edit.recent for edit in edits)
     if fitness == Fit.NATURAL or carried_by([step], edits) or (fitness == Fit.LIKELY and error.kind == "dependency"):
         return True
     return not sure_of_edits and error.stage == Stage.RUN and (error.kind != "assertion" or step.does("env"))
@@ -147,14 +149,28 @@ def _is_unseen_change(step: Step) -> bool:
     return step.does("editor") and not step.command.changes
 
 
+def _was_rewritten_by_a_run(edit: Edit, error: Error, trail: Trail) -> bool:
+    """As a snapshot is. No fix is known, yet the failure was not flaky."""
+    by_a_run = any(author and author.does("test", "check") and not author.failed for author in edit.authors)
+    return by_a_run and edit.diff != "" and bearing(edit, error, trail.first) >= Bearing.RELATED
+
+
 def _is_product(edit: Edit, steps: list[Step], error: Error) -> bool:
     """A manifest that a command of the fix rewrote, or the file that a formatter was asked to."""
     authors = [author for author in edit.authors if author and author in steps]
     if not authors or not edit.diff or is_lock_file(edit.path):
         return False
     if all(author.does("format") for author in authors):
-        return any(names_file(mention, edit.path) for mention in error.files_nearby)
-    return any(author.does("install", "prepare") and len(author.command.changes) <= 2 for author in authors)
+        return posixpath.basename(edit.path) in error.context
+    picks = any(action.goal in ("revert", "cherry-pick") for author in authors for action in author.intent.effects)
+    return any((picks or author.does("install", "prepare")) and len(author.command.changes) <= 2 for author in authors)
+
+
+def _was_moved_away(edit: Edit) -> bool:
+    """The old name of a file, which the command and the new name say enough about."""
+    author = edit.authors[-1]
+    moves = [a for a in author.intent.effects if "mv" in (a.program, a.goal)] if author else []
+    return any(names_file(word, edit.path) for move in moves for word in move.words[:-1])
 
 
 def _recent_authors(edit: Edit, trail: Trail) -> list[Step]:

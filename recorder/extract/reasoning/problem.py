@@ -55,7 +55,9 @@ class Problem:
         """A quick test that spares most commands the comparison."""
         if self.error.kind == "conflict" or (self.first.culprit and was_not_found(self.first.culprit, self.error)):
             return True
-        return any(run.culprit and run.culprit.program in step.intent.programs for run in self.runs)
+        programs = step.intent.programs
+        same_program = any(run.culprit and run.culprit.program in programs for run in self.runs)
+        return same_program or step.may_be_another_name_for(self.first)
 
     def retry_by(self, step: Step) -> Retry:
         """The closest that ``step`` comes to a run which had this very error."""

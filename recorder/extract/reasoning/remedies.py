@@ -42,6 +42,12 @@ _POSSIBLE: dict[Kind, tuple[Role, ...]] = {
 _ALWAYS_POSSIBLE: tuple[Role, ...] = ("env", "prepare", "clean", "sync", "restore", "install")
 _NEVER: tuple[Role, ...] = ("test", "check", "editor")
 _GIT_HOUSEKEEPING: tuple[Role, ...] = ("record", "stash", "unstash", "switch")
+# The errors that a git command cures although they do not ask for it.
+_GIT_SUPPLIES = {
+    "fetch": r"invalid (?:reference|upstream)|unknown revision|bad (?:object|revision)|pathspec|something we can merge",
+    "commit": r"src refspec|does not have any commits|not a valid object name",
+    "add": r"pathspec|not under version control",
+}
 _STYLE = re.compile(r"(?i)\b(?:(?:re)?format(?:ted|ting|ter)?\b(?! string)|\w*fmt\b|style|diff in\b)|--fix")
 _COMFORT = re.compile(r"(?:EDITOR|VISUAL|PAGER|PS1|PROMPT|HIST\w+|TERM|LESS|CLICOLOR)\b")
 _FINDS_PROGRAMS = re.compile(r"PATH|HOME|LIB|ROOT|FLAGS|^GO|activate|env|rc$|profile")
@@ -57,7 +63,8 @@ def action_fit(action: Action, error: Error, failed: Step) -> Fit:
     if culprit is None or role in _NEVER or (role == "env" and _is_for_comfort(action)):
         return Fit.NONE
     if role in _GIT_HOUSEKEEPING:
-        return Fit.NATURAL if _git_was_asked_for(action, error, culprit) else Fit.NONE
+        unasked = Fit.UNKNOWN if culprit.program == "git" else Fit.NONE
+        return Fit.NATURAL if _git_was_asked_for(action, error, culprit) else unasked
     if role == "format":
         return Fit.NATURAL if _is_about_style(action, error, failed.line, culprit) else Fit.NONE
     if _names_subject(action, error, failed) or _was_suggested(action, error):
@@ -83,6 +90,8 @@ def _git_was_asked_for(action: Action, error: Error, culprit: Action) -> bool:
         return action.goal in ("commit", "tag", "stash") and action.goal in error.message
     if action.goal == culprit.goal:
         return bool({"-d", "-D", "--delete"} & set(action.words))
+    if action.goal in _GIT_SUPPLIES and re.search(_GIT_SUPPLIES[action.goal], error.message):
+        return True
     stages_fix = (action.goal, culprit.goal) == ("add", "commit")
     return stages_fix or bool(re.search(rf"\b{re.escape(action.goal)}\b(?! first)", error.context))
 

@@ -11,10 +11,15 @@ from recorder.extract.diagnosis.diagnose import Diagnosis, diagnose
 from recorder.extract.diagnosis.kinds import Stage
 from recorder.extract.diagnosis.tool_output import Rank
 from recorder.extract.error import Error
+from recorder.extract.reasoning.task_runners import delegated_jobs, ran_the_same_tests
 from recorder.records import Command
 
 # Hang-up, Ctrl-C, a closed pipe, `kill`, and Ctrl-Z on macOS and Linux; an agent reports a killed command as negative.
 _INTERRUPTIONS = frozenset({129, 130, 141, 143, 146, 148, -1, -2, -13, -15})
+_ALREADY_SO = re.compile(
+    r"(?:^|\n)(?:nothing to commit, working tree clean|mkdir: .*File exists|.*\bkill\b.*[Nn]o such process)\s*$"
+)
+_QUOTES = str.maketrans("", "", "'\"\\")
 _CTRL_C = re.compile(r"(?:^|\n)\^C|KeyboardInterrupt\s*$")
 
 
@@ -77,6 +82,8 @@ class Step:
             named = [action for action in actions if action.program.lower() in self.error.message]
             return named[0] if named else actions[-1] if actions else None
         work = self.intent.work
+        if len(work) == 1 and _ALREADY_SO.search(self.output[-300:]):
+            return None
         if len(work) > 1:
             if self.error.stage in (Stage.SYNTAX, Stage.COMPILE, Stage.LINK):
                 work = [action for action in work if action.role == "build"] or work
@@ -88,6 +95,8 @@ class Step:
             and (self.intent.filters or actions[-1].role == "probe")
         ):
             return None  # `make | grep error` found nothing.
+        elif not work and len(actions) == 1 and actions[0].goal and self.error.kind in ("permission", "connection"):
+            return actions[0]  # `docker ps` could not even ask.
         return work[-1] if work else None
 
     def does(self, *roles: tools.Role) -> bool:
@@ -104,7 +113,38 @@ class Step:
                 found = compare(culprit, failed.folder, action, self.folder, error)
                 if found is not OTHER and found.closeness >= best[0].closeness:
                     best = (found, action)
+            if best[0] is OTHER and self.may_be_another_name_for(failed):
+                return self._compared_by_output(failed, culprit, error)
+        if best[0].relation == "same" and self.line != failed.line and error.cause.startswith(("zsh:", "bash:")):
+            requoted = self.line.translate(_QUOTES) == failed.line.translate(_QUOTES)
+            return (Comparison("variant"), best[1]) if requoted else best
         return best
+
+    def may_be_another_name_for(self, failed: "Step") -> bool:
+        """One of the two is a task runner, and the other may be what it runs."""
+        culprit, work = failed.culprit, self.intent.work
+        if not (culprit and len(work) == 1 and self.folder == failed.folder and work[0].program != culprit.program):
+            return False
+        runners = [action for action in (culprit, work[0]) if action.program in tools.TASK_RUNNERS]
+        same_role = culprit.role == work[0].role or (bool(failed.error.tests) and work[0].role == "test")
+        return len(runners) == 1 and same_role and not (runners[0].words or runners[0].place)
+
+    def _compared_by_output(self, failed: "Step", culprit: Action, error: Error) -> tuple[Comparison, Action | None]:
+        action = self.intent.work[0]
+        if culprit.program in tools.TASK_RUNNERS:
+            jobs = failed.delegated
+            pairs = [(jobs[0], action)] if len(jobs) == 1 else []
+        else:
+            pairs = [(culprit, job) for job in self.delegated]
+        bare = [(old._replace(setup=frozenset()), new._replace(setup=frozenset())) for old, new in pairs]
+        same = any(compare(old, self.folder, new, self.folder, error).relation == "same" for old, new in bare)
+        if same or (error.tests and not action.words and not pairs and ran_the_same_tests(self.output, failed.output)):
+            return Comparison("same"), action
+        return OTHER, None
+
+    @cached_property
+    def delegated(self) -> list[Action]:
+        return delegated_jobs(self.output)
 
     def shares_worktree(self, other: "Step") -> bool:
         mine, theirs = self.command, other.command

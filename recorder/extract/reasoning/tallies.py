@@ -6,6 +6,7 @@ _OUTCOMES = re.compile(r"\b(\d{1,9}) (?:passed|passing|failed|failing)\b")
 _TOTAL = re.compile(
     r"\b(\d{1,9}) (?:runs|examples?),|(?:^Ran |Tests run: |Tests=|^[#ℹ] tests |failed out of )(\d{1,9})\b", re.MULTILINE
 )
+_TESTS_ROW = re.compile(r"^ *Tests:? .*", re.MULTILINE)  # Beside rows for suites and snapshots.
 _SKIPPED = re.compile(r"\b(\d{1,9}) (?:skips|pending)\b|[Ss]kipped[=:]? ?(\d{1,9})")
 _NONE_RAN = re.compile(r"no tests? (?:to run|ran|found|were found)", re.IGNORECASE)
 
@@ -19,8 +20,15 @@ def runs_fewer_tests(output: str, failed_output: str) -> bool:
     return bool(_NONE_RAN.search(output[-300:])) and not some_ran
 
 
+def totals_of(output: str) -> tuple[str, int] | None:
+    """The wording of the totals, which tells one runner from another, and their number."""
+    count = _tests_run(output)
+    worded = _TOTAL.search(output)
+    return (re.sub(r"[\ds]", "", worded[0]) if worded else "", count) if count else None
+
+
 def _tests_run(text: str) -> int | None:
     if totals := [int("".join(groups)) for groups in _TOTAL.findall(text)]:
         return totals[-1] - sum(int("".join(groups)) for groups in _SKIPPED.findall(text)[-1:])
-    outcomes = _OUTCOMES.findall(text)
+    outcomes = _OUTCOMES.findall("\n".join(_TESTS_ROW.findall(text)) or text)
     return sum(map(int, outcomes)) if outcomes else None

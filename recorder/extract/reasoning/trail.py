@@ -98,6 +98,11 @@ class Trail:
         return stashed or discarded or switched
 
     @property
+    def is_idle(self) -> bool:
+        """Nothing was done but looking."""
+        return not self.edits and not any(step.intent.effects for step in self.recent)
+
+    @property
     def moved_on_unseen(self) -> bool:
         """The commit is another, and no recorded command made it so."""
         before, after = self.runs[-1].command.git_commit, self.last.command.git_commit
@@ -116,7 +121,7 @@ class Trail:
                 # Such a run writes no source, so that was saved by hand just as it began.
                 yield from ((change, None, True) for change in step.command.changes if language_of(change.path))
             elif step is self.last:  # In `sed -i … && make`, the line that passes is also the one that edits.
-                written = step.does("write", "editor") and len(step.intent.effects) > 1
+                written = step.does("format") or (step.does("write", "editor") and len(step.intent.effects) > 1)
                 yield from ((change, step, True) for change in step.command.changes if written)
             elif _merely_ran_meanwhile(step):
                 yield from ((change, None, recent) for change in step.command.changes)

@@ -1,0 +1,65 @@
+"""The cause in the log of a package builder, which has phases, margins and trailers of its own."""
+
+import pytest
+
+from recorder.extract.diagnosis.diagnose import diagnose
+
+TOLERATED = "fatal: not a git repository: .git\nValueError: raised on purpose by a test\n"
+BUILDERS = {
+    "debian": (
+        "   dh_install\n",
+        "make: *** [debian/rules:3: binary] Error 25\ndpkg-buildpackage: error: exit status 2",
+    ),
+    "rpm": ("Executing(%install): sh -e x\n", "error: Bad exit status from x (%install)\n    Bad exit status from x"),
+    "gentoo": (">>> Install a/b-1\n", " * ERROR: a/b-1::gentoo failed (install phase):\n *   emake failed\n *\n"),
+    "arch": ("==> Starting package()...\n", "==> ERROR: A failure occurred in package().\n    Aborting...\n"),
+    "nix": (
+        "Running phase: installPhase\n",
+        "error: builder for 'a' failed with exit code 1\nerror: 1 dependencies of derivation 'b' failed to build",
+    ),
+}
+
+
+def first_line(output):
+    return diagnose(output).cause.split("\n")[0]
+
+
+@pytest.mark.parametrize("builder", BUILDERS)
+@pytest.mark.parametrize("cause", ["cp: cannot stat 'x': No such file or directory", "linker: lib/x is a directory"])
+def test_the_cause_is_in_the_last_phase_however_it_is_worded(builder, cause):
+    phase, end = BUILDERS[builder]
+    assert first_line(f"{TOLERATED}{phase}{cause}\n{end}") == cause
+
+
+@pytest.mark.parametrize("margin", ["       > ", "hello-2.1> ", "[  158s] ", "BUILDSTDERR: "])
+def test_a_margin_is_no_part_of_the_error(margin):
+    error = "a.c:3:5: error: unknown type name 'u8'"
+    found = diagnose(f"error: builder for 'a.drv' failed with exit code 2;\n{margin}{error}\n{margin}done\n")
+    assert (found.cause, found.signature) == (error, diagnose(error).signature)
+
+
+@pytest.mark.parametrize("before", [0, 1_000_000])
+def test_of_a_flood_the_start_and_the_end_are_read(before):
+    error = "KeyError: 'x'"
+    log = "y\n" * before + f"{error}\n" + "y\n" * (1_000_009 - before)
+    found = diagnose(log)
+    assert found.cause == error
+    assert error in log[slice(*found.spans[0])]
+
+
+def test_a_reason_that_portage_gives_is_kept():
+    log = ">>> Unpacked\n>>> Configuring source\n * ERROR: a/b-1 failed (configure phase):\n *   the script is gone\n"
+    assert "the script is gone" in diagnose(log).cause
+
+
+@pytest.mark.parametrize(
+    ("output", "told"),
+    [
+        ("These paths are ignored:\nkeep.log\nhint: Use -f.\n", "These paths are ignored"),
+        ("rake aborted!\nCommand failed with status (127): [yardoc lib]\nTasks: TOP => docs\n", "yardoc"),
+        ("a.py:1:1: F401 'os' imported but unused\na.py:2:2: E225 missing whitespace\n", "F401"),
+        ("checking for X... ./configure: line 7: syntax error near `then'\n" + "step\n" * 9, "syntax error"),
+    ],
+)
+def test_advice_and_bare_trailers_do_not_stand_for_the_cause(output, told):
+    assert told in diagnose(output).cause
