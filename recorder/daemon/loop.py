@@ -23,6 +23,12 @@ class Loop:
     def unwatch(self, descriptor: int) -> None:
         self._selector.unregister(descriptor)
 
+    def put_off(self, descriptor: int, seconds: float) -> None:
+        """Sleep although ``descriptor`` is readable, but only until another one is."""
+        callback = self._selector.unregister(descriptor).data
+        self._selector.select(seconds)
+        self.watch(descriptor, callback)
+
     def wake(self) -> None:
         with suppress(BlockingIOError):
             os.write(self.waker, b"\0")
