@@ -160,10 +160,18 @@ class Follower:
                 self._add_run(problem, step)
         elif not evidence.proves(step, action, failed, error):
             return
-        elif problem.state == "passed":
+        elif problem.state == "passed" and not self._fix_was_taken_back(problem, step):
             self._close(problem, "solved")
         elif (trail := self._trail(problem, step)) and not evidence.dodges_the_error(trail):
             self._conclude(problem, trail, comparison)
+
+    def _fix_was_taken_back(self, problem: Problem, step: Step) -> bool:
+        """An edit that only traded the error for another has been undone since. This reopens the problem."""
+        memory = self._conclusions.get(problem.memory) if problem.memory else None
+        files = memory.conclusion.files if memory and memory.conclusion else ()
+        trail = Trail(problem.runs, self.steps.between(problem.first, step, LONGEST_TRAIL), step)
+        undone = {edit.path for edit in trail.edits if edit.was_undone}
+        return bool(files) and undone.issuperset(files) and self._reopen(problem)
 
     def _follow_conflict(self, problem: Problem, step: Step) -> None:
         if evidence.abandons_conflict(step):

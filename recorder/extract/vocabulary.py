@@ -19,7 +19,7 @@ _TEST_FILE = re.compile(
 _PROSE = re.compile(
     r"\.(?:md|markdown|rst|adoc|org|log|png|jpe?g|gif|swp|bak|orig)$|(?:^|/)\.(?:git\w+|editorconfig|vscode/.*|idea/.*)$"
     r"|(?:^|/)(?:readme|changelog|changes|news|notes?|todo|licen[sc]e|authors|codeowners|contributing)(?:\.txt)?$"
-    r"|(?:^|/)docs?/(?!.*(?:requirements|cmakelists)).*\.txt$",
+    r"|(?:^|/)(?:docs?|notes)/(?!.*(?:requirements|cmakelists)).*\.txt$",
     re.IGNORECASE,
 )
 _LOCK_FILE = re.compile(r"(?:\.lock|\.lockb|[-.]lock\.(?:json|ya?ml|hcl)|(?:^|/)go\.sum|shrinkwrap\.json|\.resolved)$")

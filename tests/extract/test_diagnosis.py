@@ -78,6 +78,7 @@ def test_an_error_that_the_build_took_in_its_stride_loses_to_the_one_that_ended_
             "2026/01/02 10:00:00 error: job 17 (3f2a9c81e0) took 1.5s",
             "2026/03/04 11:11:11 error: job 9 (aa01bc23de) took 20s",
         ),
+        ("E   assert 1 == 2", "t.py:2: AssertionError\nFAILED t.py::test_a - assert 1 == 2\n1 failed"),
         ("bash: rg: command not found", "zsh: command not found: rg"),
         ("ValueError: bad row at line 4, object at 0x7f3a2b10", "ValueError: bad row at line 91, object at 0x55d0c0de"),
     ],

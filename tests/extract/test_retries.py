@@ -119,6 +119,29 @@ def test_one_trouble_in_other_words_is_one_problem(story, runs):
     assert story.outcomes() == [("unresolved",)]
 
 
+def test_stashing_only_an_attempt_is_undoing_it(story):
+    wrong, back = edit(new="return x"), edit(old="return x", new="return int(x)")
+    story.run("pytest", 1, failing_test())
+    story.run("pytest", 1, failing_test(), edits=(wrong,))
+    story.run("git stash", changes=(back,))
+    story.run("pytest", 0, PASSED, edits=(edit(),))
+    assert story.outcomes() == [("solved", "cart.py")]
+
+
+def test_an_edit_that_only_traded_the_error_for_another_is_taken_back(story):
+    story.run("ruby a.rb", 1, "a.rb:3: bad price (ArgumentError)")
+    story.run("ruby a.rb", 1, "a.rb:2: divided by 0 (ZeroDivisionError)", edits=(edit("b.rb", new="x / 0"),))
+    story.run("git restore b.rb", changes=(edit("b.rb", "x / 0", "return int(x)"),))
+    story.run("ruby a.rb", edits=(edit("a.rb"),))
+    assert story.outcomes()[0] == ("solved", "a.rb")
+
+
+def test_the_edit_that_takes_out_the_quoted_value_is_the_fix(story):
+    story.run("java App", 1, 'java.lang.NumberFormatException: For input string: "80a"')
+    story.run("java App", edits=(edit("a.ini", "p=80a", "p=80"), edit("b.ini", "l=1", "l=2")))
+    assert story.outcomes() == [("solved", "a.ini")]
+
+
 def test_what_was_already_so_and_a_mistyped_target_are_no_problems(story):
     story.run("mkdir out", 1, "mkdir: cannot create directory 'out': File exists\n")
     story.run("mkdir -p out")

@@ -18,7 +18,10 @@ WRITING: tuple[Role, ...] = ("write", "editor", "clean", "restore")
 _LONGEST_READ = 4000
 _VERSIONED = re.compile(r"(?<=[a-z+])-?\d+(?:\.\d+)*$")
 _PREPARING = re.compile(tools.PREPARING_NAME)
-_QUERY = re.compile(r"(?i)\s*(?:select|show|explain|describe|pragma|get|keys|ping)\b|\\[dl]|\.(?:tables|schema)|-l$")
+_QUERY = re.compile(
+    r"(?i)\s*(?:select|show|explain|describe|pragma|h?get(?:all)?|keys|ping|info|type|ttl|exists"
+    r"|scan|dbsize|llen|lrange)(?![\w=.-])|\\[dl]|\.(?:tables|schema)|-l$"
+)
 _IN_PLACE = re.compile(r"-[a-z0-9]*i|--in-place")
 _REWRITING = {"--fix", "--write", "--autocorrect", "-a", "-A"}
 _ONLY_REPORTING = {"--check", "--check-only", "--diff", "--dry-run", "--list-different", "-check"}

@@ -59,6 +59,7 @@ RANKED_LINES = {
         r"E: Unable to correct problems|.*Fatal error occurred, no output|! (?:Emergency stop|.*==> Fatal)",
     ),
     Rank.TROUBLE + 1: (r"\* ERROR: \S+ failed \(\w+ phase\)",),  # Portage, which may give a reason on the next line
+    Rank.FAILED_TEST + 3: (r"(?:FAILED|ERROR) \S+::\S+ - ",),  # pytest's summary, which is all that `| tail` shows
     Rank.DIAGNOSTIC + 2: (r"Caused by: \S",),
     Rank.DIAGNOSTIC: (
         r"E {3,}(?:assert|Failed:|fixture|[\w.]+: )",  # pytest

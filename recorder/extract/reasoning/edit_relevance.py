@@ -21,6 +21,7 @@ from recorder.extract.vocabulary import (
 )
 
 _COMMENT = re.compile(r"\s*(?:#(?!\s*(?:include|define|if|else|endif|pragma|import)|[!\[])|//(?!go:)|/\*|\* |-- |$)")
+_QUOTED_VALUE = re.compile(r"""(?<!\w)["'‘`]([^"'’`\n]{3,80})["'’`]""")
 _PACKAGES = re.compile(r"(?:^|/)((?:packages|apps|services|crates|libs|modules)/[^/]+)(?:/|$)")
 
 
@@ -100,7 +101,12 @@ def _introduced(edit: Edit) -> frozenset[str]:
 def _shares_subject(edit: Edit, error: Error, failed: Step) -> bool:
     folders = telling_words(" ".join((failed.folder, *map(posixpath.dirname, error.files))))
     words = telling_words(" ".join((edit.path, *changed_lines(edit.diff or ""))))
-    return bool(shared_words(error.subject - folders, words))
+    return bool(shared_words(error.subject - folders, words)) or _takes_out_quoted_value(edit, error)
+
+
+def _takes_out_quoted_value(edit: Edit, error: Error) -> bool:
+    added, removed = ("\n".join(changed_lines(edit.diff or "", sign)) for sign in "+-")
+    return any(value in removed and value not in added for value in _QUOTED_VALUE.findall(error.cause))
 
 
 def _quoted(error: Error) -> list[str]:

@@ -20,6 +20,7 @@ _READY = re.compile(r"(?i)\b(?:listening|serving|ready|started|running (?:on|at)
 _FINITE = ("test", "build", "check", "install", "format", "record", "sync")
 _SURROUNDINGS = ("dependency", "connection", "permission", "busy", "variable", "schema", "file")
 _SKIP = re.compile(r"\.[Ss]kip\b|^\s*skip\b|\bxfail\b|\bx(?:it|describe)\b|@Disabled|@Ignore|#\[ignore", re.MULTILINE)
+_FILLING = re.compile(r"[\d\s]|\\[nrt]")
 _VALUE = re.compile(r"""'[^']*'|"[^"]*"|-?\d[\d.]*""")
 
 
@@ -89,7 +90,7 @@ def is_same_trouble(old: Error, new: Error) -> bool:
     if old.kind == "assertion" == new.kind:
         alike = _VALUE.sub("", old.message) == _VALUE.sub("", new.message)
         return alike or SequenceMatcher(None, old.message, new.message).ratio() > 0.6
-    return re.sub(r"\d+", "", old.message) == re.sub(r"\d+", "", new.message)
+    return _FILLING.sub("", old.message) == _FILLING.sub("", new.message)
 
 
 def fails_the_same_tests(old: Error, new: Error) -> bool:

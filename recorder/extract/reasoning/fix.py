@@ -174,11 +174,13 @@ def _was_moved_away(edit: Edit) -> bool:
 
 
 def _recent_authors(edit: Edit, trail: Trail) -> list[Step]:
-    authors = [author for author in edit.authors if author and author.does(*WRITING, "run") and not author.failed]
-    undone = max((n + 1 for n, author in enumerate(authors[:-1]) if author.does("restore")), default=0)
+    authors = [
+        author for author in edit.authors if author and author.does(*WRITING, "run", "stash") and not author.failed
+    ]
+    undone = max((n + 1 for n, author in enumerate(authors[:-1]) if author.does("restore", "stash")), default=0)
     recent = [author for author in authors[undone:] if author in trail.recent or author is trail.last]
     if len(edit.authors) > 1:
-        recent = [author for author in recent if not author.does("restore")]
+        recent = [author for author in recent if not author.does("restore", "stash")]
     return recent if edit.recent else authors
 
 

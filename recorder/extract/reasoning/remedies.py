@@ -31,7 +31,7 @@ _NATURAL: dict[Kind, tuple[Role, ...]] = {
 }
 _POSSIBLE: dict[Kind, tuple[Role, ...]] = {
     "dependency": ("build", "run"),
-    "permission": ("stop",),
+    "permission": ("stop", "build"),
     "busy": ("service",),
     "connection": ("run", "stop"),
     "schema": ("run", "service", "build"),

@@ -26,6 +26,11 @@ class Edit(NamedTuple):
     recorded_with: tuple[Step, ...] = ()
     """The commands whose records hold its diffs."""
 
+    @property
+    def was_undone(self) -> bool:
+        """It was put back at some point, whatever happened to it afterwards."""
+        return self.diff == "" or any(author and author.does("restore", "stash") for author in self.authors[1:])
+
 
 class Trail:
     def __init__(self, runs: list[Step], between: list[Step], last: Step) -> None:
@@ -84,7 +89,8 @@ class Trail:
         switches: list[Step] = []
         for step in [*self.recent, self.last]:
             for action in step.intent.effects if step is self.last or not step.failed else ():
-                stashed = action.role == "stash" or (stashed and action.role != "unstash")
+                stashes = action.role == "stash" and step not in self._stashed_attempts
+                stashed = stashes or (stashed and action.role != "unstash")
                 created |= action.role == "record" and action.goal in ("switch", "checkout")
                 switches += [step] if action.role == "switch" else []
                 if action.role == "restore" and {"--hard", "."} & set(action.words):
@@ -110,12 +116,29 @@ class Trail:
             action.goal == "commit" for step in self.recent for action in step.intent.effects
         )
 
+    @cached_property
+    def _stashed_attempts(self) -> list[Step]:
+        """Stashes that put away nothing but what was tried since the failure, and so are only a way to undo it."""
+        if not any(step.does("stash") for step in self.steps) or any(step.does("unstash") for step in self.steps):
+            return []
+        diffs: dict[str, list[str | None]] = {}
+        stashes = []
+        for step in self.steps:
+            for change in (*step.command.edits, *step.command.changes):
+                diffs.setdefault(change.path, []).append(change.diff)
+            paths = [change.path for change in step.command.changes]
+            if paths and step.only_does("stash") and all(_net(path, diffs[path]) == "" for path in paths):
+                stashes.append(step)
+        return stashes
+
     def _changes(self) -> Iterator[tuple[FileChange, Step | None, bool]]:
         failing = {run.command.id for run in self.runs}
         for number, step in enumerate([*self.steps, self.last]):
             recent = number >= len(self.earlier)
             yield from ((change, None, recent) for change in step.command.edits)
-            if not step.command.changes or step.does("stash", "unstash", "switch"):
+            if not step.command.changes or (
+                step.does("stash", "unstash", "switch") and step not in self._stashed_attempts
+            ):
                 continue
             if step is self.last and step.only_does("test", "check", "run"):
                 # Such a run writes no source, so that was saved by hand just as it began.
