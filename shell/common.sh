@@ -60,6 +60,8 @@ __hark_inherit_incognito() {
 __hark_wants_relay() {
   # Under an instant prompt the standard streams are not the terminal.
   [[ -n $__hark_tty && -t 0 && -t 1 && -r $__hark_scripts/relay.sh ]] || return 1
+  # On a console, startx and its kind need the real device. Midnight Commander waits for its own child to stop.
+  [[ ($__hark_tty == /dev/pts/* || $__hark_tty == /dev/ttys*) && -z ${MC_SID-} ]] || return 1
   # Start-up files that clear HARK_TERMINAL must not start relays without end.
   if __hark_read "/proc/$PPID/comm" && [[ $__hark_text == hark/* ]]; then return 1; fi
   __hark_read "$__hark_config/config.toml" || return 0

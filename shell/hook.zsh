@@ -4,8 +4,7 @@ if [[ $ZSH_VERSION == [0-4].* || $ZSH_VERSION. == 5.[0-7][!0-9]* ]]; then
   \builtin print -ru2 -- "hark is not recording: it needs zsh 5.8 or newer, and this is $ZSH_VERSION"
 elif [[ ! -o restricted && -z ${ZSH_EXECUTION_STRING+set}${ZSH_SCRIPT+set} ]]; then
   # Functions that are defined this way always run with these options, whatever the user's are.
-  \builtin emulate -R zsh +o aliases -c '
-    builtin source $__hark_scripts/common.sh
-    builtin source $__hark_scripts/record.zsh'
+  \builtin emulate -R zsh +o aliases -c \
+    'builtin source $__hark_scripts/common.sh; builtin source $__hark_scripts/record.zsh'
   __hark_load || \builtin true
 fi

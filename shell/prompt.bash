@@ -2,6 +2,8 @@
 # How the hook gets called in bash, without changing what the user's own prompt code sees.
 #
 # Standard output is closed to the hook's commands, which keeps them from bash-preexec's DEBUG trap.
+#
+# No `name=(...)` runs at an ordinary prompt: bash exits if Ctrl-C comes while it parses one.
 
 # Goes in front of the user's PROMPT_COMMAND.
 __hark_first='{ __hark_prompt "$_"; } &>/dev/null'
@@ -22,9 +24,10 @@ __hark_before+='${__hark_none[__hark_running = __hark_number = \#, ++__hark_due]
 
 # The short way is there for the reason given at __hark_start. __hark_steady is what must be as at the last prompt.
 __hark_prompt() {
-  __hark_statuses=("$?" "${PIPESTATUS[@]}") __hark_word=$1 __hark_ended=${EPOCHREALTIME-0}
+  # shellcheck disable=SC2124
+  __hark_result=$? __hark_stages="${PIPESTATUS[@]}" __hark_word=$1 __hark_ended=${EPOCHREALTIME-0}
   # shellcheck disable=SC2059
-  if [[ $__hark_steady == "${__hark_statuses[*]}:$((__hark_told & 3)):${PWD-}:${PS0+${#PS0}}" &&
+  if [[ $__hark_steady == "$__hark_result $__hark_stages:$((__hark_told & 3)):${PWD-}:${PS0+${#PS0}}" &&
     $__hark_told != 0 && -s $__hark_data/mode && ! -e $__hark_flag && -e /proc/$__hark_recorder/exe ]] &&
     ! builtin read -r -t 0 -u "$__hark_reply_fd"; then
     builtin printf "$__hark_marker" e "$__hark_running" >>/dev/tty &&
@@ -33,15 +36,17 @@ __hark_prompt() {
     [[ $__hark_lifted${HISTCONTROL-}${HISTIGNORE-} != *[d\&b]* ]] || __hark_settle_history
     __hark_running=0 __hark_due=0 __hark_told=0
   else
-    __hark_flags=${-//[^aku]/}
+    __hark_flags+=${-//[^aku]/} # Those of a prompt that Ctrl-C cut short are still in there.
     builtin set +a +k +u # Under -u, bash 4.4 fails on any form of $!.
     __hark_end || builtin true
     [[ -z $__hark_flags ]] || builtin set "-$__hark_flags"
+    __hark_flags=''
   fi
 }
 
 __hark_end() {
-  local IFS=$' \t\n' __fields=() __jobs='\j' __count='\#'
+  local __fields __jobs='\j' __count='\#'
+  local IFS=$' \t\n' || [[ $__hark_mode == off ]] || __hark_notice "IFS is read-only" "leave it writable"
   if ((__hark_running)); then
     ((__hark_told && !(__hark_told & 2))) || __hark_informed=''
     __hark_refresh_variables
@@ -49,7 +54,7 @@ __hark_end() {
   elif ((__hark_is_late && __hark_late_number)); then
     __hark_start_late
   fi
-  __hark_finish "${__hark_statuses[0]}" "${__fields[@]}"
+  __hark_finish "$__hark_result" "${__fields[@]}"
   __hark_settle_history
   __hark_install
   __hark_prepare_statuses
@@ -57,7 +62,7 @@ __hark_end() {
   __hark_due=0 __hark_told=0 __hark_steady='' __hark_late_number=${__count@P}
   # The short way sends only the exported variables, so the recorder must have the others as they now stand.
   if [[ $__hark_mode$__hark_has_arrays$__hark_is_late${__jobs@P}$__hark_flags == recording100 && $- != *e* &&
-    ${#__hark_statuses[@]} == 2 && -o history ]] && ! __hark_has_fixed_times &&
+    $__hark_stages != *' '* && -o history ]] && ! __hark_has_fixed_times &&
     __hark_refresh_variables && [[ $__hark_informed == this:* ]]; then
     __hark_steady="0 0:0:${PWD-}:${#PS0}"
   fi
@@ -68,18 +73,26 @@ __hark_exit() {
 }
 
 __hark_status() {
-  return "${__hark_statuses[0]}"
+  return "$__hark_result"
 }
 
 # Only a pipeline sets PIPESTATUS, and only an alias can put one in a function's place. It costs a process for each
 # stage, so it is done just after a pipeline, and only if the user's code follows.
 __hark_prepare_statuses() {
-  builtin unalias __hark_status
-  ((${#__hark_statuses[@]} > 2)) && [[ ${PROMPT_COMMAND-} != "$__hark_first" ]] || return 0
-  local __pipeline
-  builtin printf -v __pipeline ' | __hark_exit %d' "${__hark_statuses[@]:1}"
+  [[ -z ${BASH_ALIASES[__hark_status]-} ]] || builtin unalias __hark_status
+  [[ $__hark_stages == *' '* && ${PROMPT_COMMAND-} != "$__hark_first" ]] || return 0
+  local __pipeline='' __stage __result=0 __negation=''
+  for __stage in $__hark_stages; do
+    __pipeline+=" | __hark_exit $__stage"
+    [[ -o pipefail && $__stage == 0 ]] || __result=$__stage
+  done
+  if ((__hark_result != __result)); then
+    ((__hark_result == !__result)) || return 0
+    __negation='! '
+  fi
+  local __vanish='builtin unalias __hark_status; builtin : "${__hark_word-}"'
   # shellcheck disable=SC2139
-  builtin alias "__hark_status=${__pipeline# | }"
+  builtin alias "__hark_status=$__vanish; $__negation${__pipeline# | }"
 }
 
 # Each call mends what a later line of the start-up file, or another tool, has overwritten.
@@ -143,11 +156,17 @@ __hark_release_trap() {
   if ! __hark_collect builtin trap -p URG || [[ $__hark_text == *__hark_install* ]]; then builtin trap - URG; fi
 }
 
+# A read-only variable cannot be made local, whether or not it has a value.
+__hark_has_variables_to_write() {
+  local PROMPT_COMMAND PS0 IFS
+}
+
 __hark_load() {
   local __hark_loading=1 IFS=$' \t\n' __name='\l'
   __hark_locate || return
-  if [[ ${PROMPT_COMMAND+${PROMPT_COMMAND@a}}${PS0+${PS0@a}} == *r* ]]; then
-    __hark_show "hark is not recording: PROMPT_COMMAND or PS0 is read-only in this shell"
+  if ! __hark_has_variables_to_write; then
+    [[ ! -s $__hark_data/mode ]] ||
+      __hark_show "hark is not recording: PROMPT_COMMAND, PS0 or IFS is read-only in this shell"
     return 1
   fi
   __hark_shell=bash __hark_tty=/dev/${__name@P}
@@ -155,7 +174,7 @@ __hark_load() {
   __hark_is_on 0 "$__hark_tty" || __hark_tty=''
   if [[ ${__hark_id-} != $$-* ]]; then
     __hark_none=() __hark_if_due=([1]=/dev/null) __hark_told=0 __hark_newest=-1 __hark_line_number=0 __hark_lifted=''
-    __hark_informed='' __hark_scratch='' __hark_has_trap=0 __hark_late_number=0 __hark_is_late=0
+    __hark_informed='' __hark_scratch='' __hark_has_trap=0 __hark_late_number=0 __hark_is_late=0 __hark_flags=''
   fi
   __hark_begin
   __hark_has_arrays=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) __hark_due=1

@@ -154,8 +154,10 @@ __hark_refresh_variables() {
 __hark_list_jobs() {
   local __count='\j'
   __hark_text=''
-  [[ ${__count@P} == 0 ]] || __hark_collect builtin jobs -p
-  __fields+=("newest_job=${!:-}" "jobs=$__hark_text")
+  # The count leaves out a job that has ended, which bash has yet to announce, with its line.
+  [[ ${__count@P}${!:-} == 0 ]] || __hark_collect builtin jobs -p
+  __fields[${#__fields[@]}]=newest_job=${!:-}
+  __fields[${#__fields[@]}]=jobs=$__hark_text
 }
 
 # In PS0's subshell, with the last status and the command's number. On descriptor 3 it tells the shell four times

@@ -18,11 +18,13 @@ BEGIN = b"B"
 OUTPUT = b"O"
 GAP = b"G"
 """Output was lost. The payload is the number of bytes, in decimal."""
+PROMPTED = b"P"
+"""Keys went to a prompt that no hook has marked, so the output may hold unknown lines and what they print."""
 END = b"E"
 REQUEST = b"Q"
 """The request's kind, a newline, and JSON. The answer is one line of JSON, without a frame."""
 
-_KINDS = (HELLO, BEGIN, OUTPUT, GAP, END, REQUEST)
+_KINDS = (HELLO, BEGIN, OUTPUT, GAP, PROMPTED, END, REQUEST)
 _HEADER_BYTES = 13
 _MOST_PAYLOAD_BYTES = 16 << 20
 _MOST_SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108.

@@ -73,6 +73,8 @@ class Peer:
         elif run and run.policy and (raw := run.raw):
             if kind == wire.GAP:
                 raw.gap(int(payload))
+            elif kind == wire.PROMPTED:
+                raw.has_prompted = True
             elif read_pauses(self._paths).overlap(at, at + _FRAME_SPAN_MS, self._terminal):
                 raw.gap(len(payload))
             else:

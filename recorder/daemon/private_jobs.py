@@ -6,7 +6,6 @@ from recorder import clock
 from recorder.capture import processes
 from recorder.capture.events import Event
 
-_PROMPT_LAG_MS = 20
 _TICK_MS = 20
 
 
@@ -16,6 +15,8 @@ class PrivateJobs:
     def __init__(self) -> None:
         self._known: set[int] = set()
         self._private: set[int] = set()
+        self._listed_at_prompt: set[int] = set()
+        self._seen_gone_at: dict[int, int] = {}
 
     def __bool__(self) -> bool:
         return bool(self._private)
@@ -26,9 +27,13 @@ class PrivateJobs:
         if "first" not in event.fields:
             self._private |= listed - self._known
         self._known = self._private | listed | event.pids("newest_job") | set(filter(_exists, self._known))
-        if clock.now() - started_at < _PROMPT_LAG_MS:
-            # One that is still listed has yet to be announced by bash, with its line.
-            self._private = {pid for pid in self._private if pid in listed or _exists(pid)}
+        # A job that is gone by now may have printed since the start, so only earlier evidence lets it go. One that is
+        # still listed has yet to be announced by bash, with its line.
+        ended = {pid for pid, at in self._seen_gone_at.items() if at <= started_at}
+        ended |= {pid for pid in self._listed_at_prompt & self._private if not _exists(pid)}
+        self._private -= ended - listed
+        self._listed_at_prompt = set()
+        self._note_gone()
         return self.may_print()
 
     def may_print(self) -> bool:
@@ -38,9 +43,14 @@ class PrivateJobs:
         listed = event.pids("jobs")
         new = (listed | event.pids("newest_job")) - self._known
         self._known |= new
-        self._private = {pid for pid in self._private if pid in listed or _exists(pid)}
         if is_private:
             self._private |= new
+        self._listed_at_prompt = listed
+        self._note_gone()
+
+    def _note_gone(self) -> None:
+        gone = (pid for pid in self._private if not _exists(pid))
+        self._seen_gone_at = {pid: self._seen_gone_at.get(pid, clock.now()) for pid in gone}
 
     def note_strays(self, shell_pid: int, started_at: int, ended_at: int) -> None:
         """Add what ``(program &)`` or a script left on the terminal, of which the shell knows nothing."""
@@ -50,6 +60,8 @@ class PrivateJobs:
         members = {process.pid: process for process in processes.each_process() if process.session == shell.session}
         for process in members.values():
             is_orphan = process.parent not in members and process.pid != shell.session
+            if process.state == "Z" and process.name == shell.name:
+                continue  # The subshell that launched this recorder.
             if is_orphan and started_at - _TICK_MS <= clock.now() - process.age_ms <= ended_at + _TICK_MS:
                 self._private.update(filter(processes.writes_to_terminal, [process.pid]))
 
@@ -65,7 +77,7 @@ def _exists(pid: int) -> bool:
         return False
     except PermissionError:
         pass
-    return True
+    return {member.state for member in processes.each_process() if member.group == pid} != {"Z"}
 
 
 def _may_print(pid: int) -> bool:

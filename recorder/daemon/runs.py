@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from recorder.capture.events import Event
 from recorder.capture.git_state import find_checkout, read_head
@@ -12,12 +13,14 @@ from recorder.privacy.exclusions.verdict import ShellState, Verdict
 from recorder.privacy.gate import Gate
 from recorder.privacy.masking.names import is_secret_name
 from recorder.privacy.output_stream import OutputStream
+from recorder.privacy.shell_line.parse import parse_line
 from recorder.records import Command, FileChange, Session
 from recorder.store.locators import project_root
 
 UNSEEN = Verdict("exclude", background=True, resumes_job=True)
 """For a line that the hook kept to itself. It may have done anything."""
 
+_BEFORE_INDENT = re.compile(r"^(?! ).*(?<!\\)\n(?= +[^\s#])", re.MULTILINE)
 _COMPUTED_VARIABLE = re.compile(r"""\b(\w{1,99})=["']?(?:\$\(|`)|\bread\b[^;&\n]{0,200}?(\w{1,99})\s*[;&<\n]""")
 
 
@@ -62,7 +65,7 @@ class Run:
 
 def judge(event: Event, policy: Policy | None, variables: Mapping[str, str]) -> Verdict:
     line = event.fields.get("line", "")
-    if policy is None or not line.strip() or line.lstrip("\n").startswith(" "):
+    if policy is None or not line.strip() or _has_space_led_command(line):
         return UNSEEN
     named = event.definitions
     state = ShellState(named["alias"], named["function"], variables, named["global_alias"], named["suffix_alias"])
@@ -81,6 +84,14 @@ def with_place(command: Command) -> Command:
 def readable(text: str) -> str:
     """A line need not be UTF-8, but the store's text must."""
     return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _has_space_led_command(line: str) -> bool:
+    """zsh takes a pasted block as one line. Indentation within a loop, a string or a here-document hides nothing."""
+    if line.lstrip("\n").startswith(" "):
+        return True
+    starts = islice(_BEFORE_INDENT.finditer(line[:20_000]), 20)
+    return any(parse_line(line[: start.end()]).understood for start in starts)
 
 
 def _prints_computed_secret(line: str) -> bool:

@@ -56,6 +56,18 @@ def test_output_that_may_hide_an_echo_is_dropped_until_the_terminal_is_quiet():
     assert echo.remove(b"compiling p") == (b"compiling p", 0)
 
 
+def test_dropped_output_still_tells_where_a_full_screen_program_begins():
+    assert without_echo(b"p", b"a\x1b[?1049h\x1b[?25lp") == [(b"\x1b[?1049h", 16)]
+
+
+def test_keys_for_a_full_screen_program_and_the_terminals_reports_cost_no_output():
+    for before, keys in ((b"\x1b[?1049h", b":q\r"), (b"", b"\x1b[3;1R")):
+        echo = EchoFilter()
+        echo.remove(before)
+        echo.passed_on(keys, 0)
+        assert echo.remove(b"done") == (b"done", 0)
+
+
 def test_enter_and_interrupt_alone_cost_no_output():
     assert without_echo(b"\r\x03", b"log\r\n^C") == [(b"log\r\n^C", 0)]
 

@@ -249,3 +249,51 @@ def test_output_whose_end_marker_was_lost_is_dropped(terminals):
     terminal.run(f" __hark_marker=$marker # {PRIVATE}")
     assert [command.output for command in terminals.commands()] == [None]
     assert_nothing_private(terminals)
+
+
+def test_a_space_led_line_within_a_zsh_paste_hides_the_paste(terminals):
+    terminal = private_terminal(terminals, "zsh")
+    indented = ["for n in 1\ndo\n  echo $n\ndone", "cat <<E\n a\nE", "echo 'a\n b' \\\n c |\n cat"]
+    for block in ["true\n cat value", *indented]:
+        terminal.start(f"\x1b[200~{block}\x1b[201~", PROMPT)
+    assert terminals.lines() == indented
+    assert_nothing_private(terminals)
+
+
+def test_bash_announces_a_private_job_in_no_stored_output(terminals, home):
+    terminal = private_terminal(terminals, "bash")
+    job = int(terminal.run("vault go >/dev/null &").split()[-1])
+    terminals.commands()
+    (home / "go").touch()
+    eventually(lambda: not is_alive(job))
+    assert "vault" in terminal.run("sleep 0.01")
+    terminals.commands()
+    terminal.run("echo clear")
+    assert terminals.outputs() == {"sleep 0.01": None, "echo clear": "clear\n"}
+
+
+def test_a_nested_shell_without_a_line_editor_keeps_no_output(terminals, home):
+    (home / "enter").write_text("PS1='inner> ' bash --norc --noediting\n")
+    terminal = private_terminal(terminals, "bash")
+    terminal.start("sh enter", "inner> ")
+    terminal.start("vault; exit", PROMPT)
+    assert terminals.outputs() == {"sh enter": None}
+
+
+def test_keys_echoed_by_a_programs_own_terminal_are_not_in_its_output(terminals, home):
+    """As under sudo, `ssh -t` and `docker run -t`."""
+    (home / "wrap.py").write_text("import pty\npty.spawn(['sh', '-c', 'echo before; read x; echo after'])\n")
+    terminal = private_terminal(terminals, "bash")
+    terminal.start("python -S wrap.py", "before\r\n")
+    terminal.start(f" echo {PRIVATE}", PROMPT)
+    assert terminals.outputs() == {"python -S wrap.py": "before\nafter\n"}
+
+
+def test_a_prompt_whose_hook_was_interrupted_is_no_output(terminals):
+    terminal = private_terminal(terminals, "zsh", "unset zle_bracketed_paste")
+    terminal.start("precmd_functions=(); sh -c 'echo rea\"\"dy; exec sleep 60'", "ready\r\n")
+    terminal.press("\x03")
+    terminal.until(PROMPT)
+    terminal.press(f" echo {PRIVATE}")
+    terminal.until(PRIVATE)
+    assert not eventually(terminals.commands)[0].output

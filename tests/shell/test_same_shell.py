@@ -70,6 +70,7 @@ ZSH = {
     "options": "setopt ksh_arrays sh_word_split rc_expand_param warn_create_global extended_glob glob_subst rc_quotes",
     "history options": "setopt hist_ignore_all_dups hist_reduce_blanks share_history; HISTFILE=~/h SAVEHIST=9",
     "global aliases": "alias -g true=true '$1'=x local=nothing return=nothing",
+    "csh quotes": "setopt csh_junkie_quotes",
     "sh emulation": "emulate sh",
     "print exit value": "setopt print_exit_value",
     "own end mark": "PROMPT_EOL_MARK=''",
@@ -130,6 +131,37 @@ def test_reading_the_start_up_file_again_adds_nothing(terminals, shell):
     lines = ["echo one", f". ~/.{shell}rc", "false", wrap, "echo two", f". ~/.{shell}rc", "echo three", "echo $SHLVL"]
     recorded = assert_same_and_recorded(terminals, shell, lines, ("", own))
     assert len({command.session for command in recorded}) == 1
+
+
+def test_prompt_code_sees_the_status_of_a_negated_pipeline(terminals):
+    lines = ["! false | true", "! true | false", "alias", "set -o pipefail", "(exit 3) | true", "! false | true"]
+    assert_same_and_recorded(terminals, "bash", lines, ("", "PROMPT_COMMAND='echo [$? ${PIPESTATUS[*]}]'"))
+
+
+def test_no_list_is_assigned_at_a_bash_prompt(terminals, home):
+    """bash exits if Ctrl-C comes while it parses one, which takes too few microseconds to aim at."""
+    trace = "exec 5>trace; BASH_XTRACEFD=5 PS4='+$BASH_SUBSHELL '; set -x"
+    lines = [trace, "true", "false | true", "sleep 0 &", "", "cd /"]
+    transcript(terminals, "bash", lines, "", "HISTCONTROL=ignoreboth PROMPT_COMMAND=:")
+    traced = (home / "trace").read_text()
+    assert "0 __hark_end" in traced
+    assert re.findall(r"(?m)^\++0 (?:local .*)?\w+\+?=\(.*", traced) == []
+
+
+def test_ctrl_c_during_the_hook_loses_no_option(terminals):
+    terminal = terminals("bash", "", "set -au; __hark_guess_project() { [ ! -e stop ] || { rm stop; kill -INT $$; }; }")
+    options = terminal.run("echo $-")
+    terminal.run(": >stop")
+    terminal.run("")
+    assert terminal.run("echo $-") == options
+
+
+@pytest.mark.parametrize("start_up", [("readonly PS0", ""), ("readonly PROMPT_COMMAND=:", ""), ("", "readonly IFS")])
+def test_a_read_only_variable_that_stops_recording_is_named_once(terminals, start_up):
+    terminal = terminals("bash", *start_up)
+    shown = terminal.greeting + terminal.run("echo one") + terminal.run("echo two")
+    assert shown.count("is read-only") == 1
+    assert shown.endswith("\ntwo\n")
 
 
 def test_a_debug_trap_keeps_firing(terminals):

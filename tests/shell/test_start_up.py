@@ -56,6 +56,14 @@ def test_under_an_instant_prompt_commands_are_recorded_and_status_says_so(termin
     assert terminals.lines() == ["cat ~/early"]
 
 
+def test_midnight_commanders_shell_and_a_console_get_no_relay(terminals, shell):
+    terminal = terminals(shell, env={"MC_SID": "1"})
+    assert terminal.run("echo $$") == f"{terminal.pid}\n"
+    assert terminals.outputs() == {"echo $$": None}
+    ask = "(MC_SID= __hark_tty=/dev/{}; __hark_wants_relay; echo $?)"
+    assert [terminal.run(ask.format(device)) for device in ("pts/1", "tty1")] == ["0\n", "1\n"]
+
+
 def test_an_injected_init_file_survives(terminals, home):
     (home / "ide.sh").write_text('[ -n "$INJECT" ] && { unset INJECT; . ~/.bashrc; integrated=yes; }\n')
     terminal = terminals("bash", words=["bash", "--init-file", str(home / "ide.sh")], env={"INJECT": "1"})

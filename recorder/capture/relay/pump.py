@@ -10,6 +10,7 @@ from recorder.capture import wire
 from recorder.capture.relay.echo import EchoFilter
 from recorder.capture.relay.markers import MarkerScanner
 from recorder.capture.relay.outbox import Outbox
+from recorder.capture.relay.prompts import PromptWatch
 from recorder.capture.relay.shell_start import copy_size
 from recorder.capture.relay.stand_in import StandIn
 
@@ -33,6 +34,7 @@ class Pump:
         self._scanner = MarkerScanner(token)
         self._echo = EchoFilter()
         self._capturing = False
+        self._prompts = PromptWatch(master, b"")
         self._master_is_open = True
         self._release_at = 0.0
         self._follow_at: list[float] = []
@@ -134,6 +136,7 @@ class Pump:
         edge, _, command = marker.partition(b";")
         self._capturing = edge == b"s"
         if self._capturing:
+            self._prompts = PromptWatch(self._master, command.partition(b"-")[0])
             self._echo.new_command()
         self._outbox.add(wire.BEGIN if self._capturing else wire.END, command, urgent=edge == b"w")
 
@@ -156,19 +159,24 @@ class Pump:
             raise HungUp
 
     def _write_keys(self, now: float) -> None:
-        echoed = self._echoes()
+        output_modes, local_modes = self._modes()
+        if self._capturing and self._prompts.sees_prompt(self.to_shell, is_editing=not local_modes & termios.ICANON):
+            self._outbox.add(wire.PROMPTED, b"")
         try:
             written = os.write(self._master, self.to_shell)
         except BlockingIOError:
             return
         except OSError:
             written = len(self.to_shell)
-        if echoed:
+        if local_modes & termios.ECHO:
             self._echo.typed(self.to_shell[:written], now)
+        elif self._capturing and not (output_modes & termios.OPOST or local_modes & termios.ISIG):
+            self._echo.passed_on(self.to_shell[:written], now)
         self.to_shell = self.to_shell[written:]
 
-    def _echoes(self) -> bool:
+    def _modes(self) -> tuple[int, int]:
         try:
-            return bool(termios.tcgetattr(self._master)[3] & termios.ECHO)
+            modes = termios.tcgetattr(self._master)
         except termios.error:
-            return True
+            return termios.OPOST, termios.ECHO
+        return modes[1], modes[3]

@@ -33,7 +33,7 @@ def first_environment() -> dict[bytes, bytes]:
 
 
 def start_shell(slave: int, program: str, words: list[str], environment: dict[bytes, bytes]) -> int:
-    ignored = _signals_ignored_by(os.getppid())
+    ignored = signals_ignored_by(os.getppid())
     if pid := os.fork():
         return pid
     try:
@@ -82,7 +82,8 @@ def _close_environment_pipe() -> None:
             pass
 
 
-def _signals_ignored_by(pid: int) -> int:
+def signals_ignored_by(pid: int) -> int:
+    """One bit for each, from signal 1 up. Zero where there is no /proc."""
     try:
         with open(f"/proc/{pid}/status", "rb") as status:
             return int(status.read().partition(b"SigIgn:")[2].split()[0], 16)
