@@ -8,7 +8,8 @@ from recorder.extract.diagnosis.kinds import Kind, Stage, kind_of, stage_of
 from recorder.extract.diagnosis.tool_output import Rank
 from recorder.extract.vocabulary import is_test_file, telling_words
 
-_PATH = re.compile(r"(?<![\w./@-])[\w./@-]*\w\.[A-Za-z]\w*+|\b(?:Make|Docker|Gem|Rake)file\b")
+# Not `java.lang.Error`, which is a class.
+_PATH = re.compile(r"(?<![\w./@-])[\w./@-]*\w\.(?:[a-z]\w*+|[A-Z]\b)(?!\.\w)|\b(?:Make|Docker|Gem|Rake)file\b")
 _PLACED_PATH = re.compile(rf"(?:{_PATH.pattern})(?=[:(,\"'`’)\]]| line | \.\.)")
 _NO_PROJECT = re.compile(
     r"package\.json|cargo\.toml|go\.mod|pom|makefile|gemfile|git repo|cmakelists|pyproject|compose"

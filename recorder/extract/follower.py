@@ -137,7 +137,7 @@ class Follower:
         if comparison.relation == "variant" or comparison.moved:
             if not evidence.variant_got_further(old, new, comparison):
                 return self._add_run(problem, step)
-        elif evidence.may_hide(old, new):
+        elif evidence.may_hide(old, new, trail):
             return False
         elif step.line != problem.runs[-1].line and not comparison.broader and trail.is_idle:
             return self._add_run(problem, step)
@@ -202,7 +202,7 @@ class Follower:
         return False
 
     def _write(self, problem: Problem, state: State, trail: Trail, fix: Fix) -> None:
-        if problem.expected and fix.only_writes_code:
+        if (problem.expected and fix.only_writes_code) or _was_a_forgotten_flag(problem, trail, fix):
             self._close(problem, "dropped")
             return
         error = _error_of(problem, trail)
@@ -263,6 +263,12 @@ def _may_bear_on(step: Step, problem: Problem) -> bool:
     if step.command.started_at < problem.failed_at or not step.shares_worktree(first):
         return False
     return step.failed or problem.may_be_retried_by(step)
+
+
+def _was_a_forgotten_flag(problem: Problem, trail: Trail, fix: Fix) -> bool:
+    """As with ``rm -r`` after ``rm``, which is no more worth keeping than a typo."""
+    handles_files = problem.first.intent.programs <= {"rm", "rmdir", "cp", "mv", "mkdir", "ln"}
+    return handles_files and fix.steps == (trail.last,) and problem.error.kind != "permission"
 
 
 def _error_of(problem: Problem, trail: Trail) -> Error:

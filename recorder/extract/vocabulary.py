@@ -11,7 +11,7 @@ _COMMON = frozenset(
     command exist exists defined declared reference symbol open read load use used using run running test tests assert
     assertion true false none null nil int str string self def return import include let var const func function class
     new void public static src lib bin usr home tmp dev opt local www com org java lang main index install npm pip
-    bash text caused required requires version permission denied set get add end else while print""".split()  # noqa: SIM905
+    json txt bash text caused required requires version permission denied set get add end else while print""".split()  # noqa: SIM905
 )
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|t)/|(?:^|/)test_|[._-](?:test|spec)s?\.\w+$|Tests?\.\w+$|\.t$"

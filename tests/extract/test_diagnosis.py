@@ -131,3 +131,16 @@ def test_any_text_gets_a_bounded_cause_and_spans_within_it(pieces):
     if found:
         assert len(found.cause) <= CAUSE_LIMIT
         assert all(0 <= start <= len(output) for start, _ in found.spans)
+
+
+@pytest.mark.parametrize(
+    ("before", "cause", "after"),
+    [
+        ("", "ld: b.o:(.bss+0x0): multiple definition of `n'", "collect2: error: ld returned 1 exit status"),
+        ("", "free(): double free detected in tcache 2", "Aborted"),
+        ('Traceback (most recent call last):\n  File "a.py", line 1\n', "queue.Empty", "could not finish"),
+        ("WARNING row 1 has no code\n" * 30, "WARNING row 9 skipped: odd date", "WARNING row 1 has no code\n" * 30),
+    ],
+)
+def test_a_cause_needs_no_word_of_error(before, cause, after):
+    assert diagnose(f"{before}{cause}\n{after}").cause.startswith(cause)

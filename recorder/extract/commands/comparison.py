@@ -9,6 +9,7 @@ from recorder.extract.commands import tools
 from recorder.extract.commands.intent import Action
 from recorder.extract.diagnosis.kinds import Stage
 from recorder.extract.error import Error
+from recorder.extract.vocabulary import telling_words
 
 _FILE = re.compile(r"[^\s=]*\.[A-Za-z]\w{0,5}$")
 _ADDRESS = re.compile(r"(?:localhost|\d+(?:\.\d+){3})(?::\d+)?|^https?")
@@ -160,7 +161,7 @@ def _compare_words(failed: Action, later: Action, error: Error) -> Comparison:
         if sorted(old) == sorted(new):
             return Comparison("same", broader=chosen != now_chosen)
     added = [word for word in new if word not in old]
-    lost = [word for word in old if word not in new and not word.startswith("-")]
+    lost = [word for word in old if word not in new and not word.startswith("-") and word != "."]
     if retyped := _retyped([word for word in old if word not in new], added, error):
         return retyped
     if not all(_is_replaced(word, old, added, error) for word in lost):
@@ -177,6 +178,9 @@ def _compare_words(failed: Action, later: Action, error: Error) -> Comparison:
 
 
 def _retyped(lost: list[str], added: list[str], error: Error) -> Comparison | None:
+    if len(lost) == len(added) == 1 and " " in lost[0]:  # A slip may be in one word of a query.
+        old, new = lost[0].split(), added[0].split()
+        lost, added = [word for word in old if word not in new], [word for word in new if word not in old]
     named = len(lost) == len(added) == 1 and posixpath.basename(lost[0]).lstrip("-").lower() in error.message
     return _RETYPED if named and is_slip(lost[0], added[0]) else None
 
@@ -193,7 +197,8 @@ def _is_replaced(word: str, old: list[str], added: list[str], error: Error) -> b
     if (
         " " in word or re.search(r"[|{\[(]", word) or (word.startswith(".") and "/" not in word)
     ):  # A program given in line.
-        return any(_is_rewording(word, new) for new in added)
+        at_fault = error.subject & telling_words(word) if error.kind == "schema" else frozenset()
+        return any(_is_rewording(word, new) and at_fault <= telling_words(new) for new in added)
     if _FILE.match(word):
         return False
     if _is_value(word, old):
@@ -241,7 +246,7 @@ def _is_option_value(word: str, options: list[str], words: list[str]) -> bool:
     if not _is_value(word, words) or word.startswith("./"):
         return False
     option = words[words.index(word) - 1]
-    return option in ("-c", "-I", "-p", "--config", "--require", "-r") or not re.search(r"test|spec|\.\w+$|^t/", word)
+    return option in ("-c", "-I", "-p", "--config", "--require", "-r") or not re.search(r"test|spec|\.\w+$|^t\b", word)
 
 
 def _includes(chosen: list[str], earlier: list[str]) -> bool:

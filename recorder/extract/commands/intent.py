@@ -147,6 +147,8 @@ def _is_known(name: str) -> bool:
 
 def _without_cosmetics(program: str, words: list[str]) -> list[str]:
     general, own = tools.COSMETIC[""], tools.COSMETIC.get(program, ())
+    if program == "git":
+        words = [part for word in words for part in _apart_from_message(word)]
     kept, remaining = [], iter(words)
     for word in remaining:
         name, equals, _ = word.partition("=")
@@ -156,6 +158,11 @@ def _without_cosmetics(program: str, words: list[str]) -> list[str]:
         elif not (name in general or name in own) or (word == "--" and program == "git") or (equals and name == "-v"):
             kept.append(word)
     return kept
+
+
+def _apart_from_message(word: str) -> list[str]:
+    """``-qam`` is ``-q -a -m``."""
+    return [f"-{letter}" for letter in word[1:]] if re.fullmatch(r"-[a-z]+m", word) else [word]
 
 
 def _without_place(program: str, words: list[str]) -> tuple[list[str], str]:
@@ -202,6 +209,8 @@ def _role(program: str, goal: str, words: list[str], writes: bool) -> Role:
         return "probe"
     if program in tools.INTERPRETERS and not words:  # A prompt, or `node -v`.
         return "probe"
+    if program in ("ulimit", "umask") and all(word.startswith("-") for word in words):
+        return "probe"
     if program == "git":
         return _git_role(goal, words, role)
     if program in ("sed", "perl", "ruby", "yq") and any(map(_IN_PLACE.match, words)):
@@ -233,7 +242,7 @@ def _lists_archive(program: str, words: list[str]) -> bool:
 
 
 def _git_role(goal: str, words: list[str], role: Role) -> Role:
-    given = set(words)
+    given = {word.partition("=")[0] for word in words}
     if goal == "stash":
         return "unstash" if given & {"pop", "apply"} else "probe" if given & {"list", "show", "drop"} else "stash"
     if goal in ("checkout", "switch") and given & {"-b", "-c", "-B"}:

@@ -43,7 +43,7 @@ ROLES = _by_name(
             cargo nextest, npm t""",
         "build": """make, cmake, meson, gcc, rustc, javac, kotlinc, scalac, tsc, ghc, gfortran, swiftc, ld,
             ar, webpack, esbuild, pdflatex, xelatex, latexmk, sphinx-build, dpkg-buildpackage, rpmbuild,
-            cargo check, mvn install, mvn verify, mvn package, go install, gradle assemble""",
+            make version, cargo check, mvn install, mvn verify, mvn package, go install, gradle assemble""",
         "check": "ruff, flake8, pyflakes, pylint, mypy, pyright, eslint, shellcheck, rubocop, golangci-lint, yamllint",
         "install": """cpan, cpanm, dpkg, rpm, pacman, venv, virtualenv, ensurepip, ldconfig, bundle, npm i, npm ci,
             npm rebuild, npm link, go get, go mod, go work, uv venv, uv lock, poetry lock, composer require,
@@ -160,6 +160,9 @@ COSMETIC = {
     "ctest": _names("-V, --output-on-failure"),
     "rspec": _names("-fd, -b, --format=, --fail-fast"),
     "git": _names("-m=, --message=, --no-edit"),
+    "tsc": _names("--noEmit, --pretty"),
+    "sqlite3": _names("-header, -column, -box, -table, -echo"),
+    "psql": _names("-e, -a, -x, -A, -t, -At"),
     "gcc": _names("-g, -Wall, -Wextra"),
 }
 

@@ -23,11 +23,13 @@ _NEARBY = 40
 _MOST_DISTANCE_COSTS = 22
 _AFTERWARDS_COSTS = 16
 _LAST_WORDS = 6
-_SHORT = 8
+_SHORT = 12
 """Lines. Where none of so few stands out, the cause is all of them."""
 _CONTEXT = 1500
 
 _MESSAGE = re.compile(r"(?!note|help)\w")
+_TRACEBACK = re.compile(r"traceback \(most recent call last\):\n(?:  .*+\n)++")
+_RAISED = re.compile(r"(?!KeyboardInterrupt)[\w.]+(?::|$)")  # What ends a traceback, whatever it is called.
 _HEADING = re.compile("|".join(tool_output.HEADINGS))
 _DETAIL = re.compile("|".join(tool_output.DETAILS))
 _VAGUE = re.compile("|".join(tool_output.VAGUE))
@@ -85,7 +87,8 @@ def _diagnose(output: str, program: str) -> Diagnosis | None:
     last_word = _last_word(text, phase, end)
     best = _best(lines, end, text.count("\n", 0, end), text, last_word) if lines else _last_line(text)
     others = _second_opinion([line for line in lines if line.start <= max(end, best.start) or not phase], best)
-    if best.rank < Rank.TROUBLE and (odd := odd_line_start(text)) is not None and not rank(line_at(text, odd)):
+    odd = odd_line_start(text) if best.rank < Rank.TROUBLE else None
+    if odd is not None and rank(line_at(text, odd)) <= (Rank.WARNING if best.rank == Rank.WARNING else Rank.NOISE):
         best = _Line(0, odd, line_at(text, odd).strip(), Rank.TROUBLE)
     elif last_word and best.rank < Rank.FAILED_TEST and phase:
         best, others = last_word, _statement(text, best)[0] if best.rank > Rank.TRAILER else []
@@ -130,12 +133,14 @@ def _ranked_lines(text: str, start: int) -> list[_Line]:
     # One character for each of the text's, which `lower` alone does not promise.
     lower = "\n" + text[start:].replace("İ", "I").lower() + "\n"
     pointed_at = _pointed_at(lower)
+    raised = {traceback.end() - 1 for traceback in _TRACEBACK.finditer(lower)}
     lines: list[_Line] = []
     number = counted = 0
-    for at in sorted(_suspects(lower) | pointed_at):
+    for at in sorted(_suspects(lower) | pointed_at | raised):
         line = line_at(text, start + at)
         line_rank = rank(line)
-        if at in pointed_at and line_rank not in (Rank.WARNING, Rank.DIAGNOSTIC) and _MESSAGE.match(line):
+        is_pointed_at = at in pointed_at and line_rank != Rank.WARNING and _MESSAGE.match(line)
+        if is_pointed_at or (at in raised and line_rank != Rank.TRAILER and _RAISED.match(line)):
             line_rank = max(line_rank, Rank.LABELLED)
         if line_rank:
             number, counted = number + text.count("\n", counted, start + at), start + at

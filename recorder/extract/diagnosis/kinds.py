@@ -24,9 +24,12 @@ class Stage(IntEnum):
 _KINDS: tuple[tuple[Kind, str], ...] = (
     ("typo", r"is not an? [\w ]*command|(?:unknown|no such|unrecognized|invalid) (?:sub)?command|missing script"),
     ("conflict", r"^conflict \(|merge conflict|unmerged files|unresolved conflict|needs merge"),
-    ("assertion", r"assert|^not ok|^# +failed test|expected.*(?:got|but|equal|received)|got.*want|!==|^--- fail"),
+    ("assertion", r"assert|^not ok|^# +failed test|expected[^.].*(?:got|but|equal|received)|got.*want|!==|^--- fail"),
     ("permission", r"permission denied|not permitted|eacces|eperm|access denied|read-only|too open|dubious owner"),
-    ("busy", r"in use|eaddrinuse|already (?:running|allocated)|is locked|\.lock\b|resource busy|could not get lock"),
+    (
+        "busy",
+        r"in use(?! at )|eaddrinuse|already (?:running|allocated)|is locked|\.lock\b|resource busy|could not get lock",
+    ),
     ("schema", r"no such (?:table|column)|(?:relation|column|database|role|table) .*(?:not|n't) exist|migration"),
     ("connection", r"refused|(?:n't|not|failed to|unable to) connect|connection to .* failed|timed out|unreachable"),
     ("variable", r"unbound variable|(?:not|n't) set\b|environment variable|parameter null"),
@@ -36,12 +39,13 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
         r"|^\S*make\S*: \S+: no such file|no module named|can't locate|cannot load such|classnotfound"
         r"|(?:find|resolve|load|locate|open) (?:\w+ )?(?:module|package|crate)|could not find gem"
         r"|(?:package|gem|module|library) .*not (?:found|exist)|is not installed|externally.managed"
-        r"|shared (?:object|librar)|\.h(?:pp)?'?: no such|\.h' file not found|cannot find -l"
+        r"|(?:open|loading) shared (?:object|librar)|\.h(?:pp)?'?: no such|\.h' file not found|cannot find -l"
         r"|provides package|go\.sum|not in std|unresolved import|undeclared crate",
     ),
     (
         "file",
-        r"no such file|enoent|filenotfound|file.* not found|no .*files? (?:found|in)"
+        r"no ?such ?file|enoent|filenotfound|file.* not found|no .*files? (?:found|in)"
+        r"|not a directory|directory nonexistent|could not load cache"
         r"|not a git repo|no (?:targets specified|rule to make|pom|makefile|rakefile)"
         r"|(?:not|n't|unable to) (?:find|open|locate|read|stat|access)\b(?! (?:symbol|a version|propert|func|value))"
         r"|(?:file|directory|path).* (?:not|n't) (?:exist|appear|contain)",

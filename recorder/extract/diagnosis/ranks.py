@@ -13,7 +13,7 @@ NEEDLES = (
     "unsupported", "corrupt", "differ", "forbid", "unauthor", "depends:", "warning", "would", "not ", "no ", "nothing ",
     "timed out", "timeout", "bad ", "too ", "out of ", "must ", "wrong", "died", "broken", "\ne ", "\ne: ", "\ne, ",
     "\n! ", " line ", "^-", "✖", "✗", "×", "●", "critical", "usage:", "dumped", "overflow", "terminat", "by zero",
-    "#test_", "rspec ", "reversed (",
+    "#test_", "rspec ", "reversed (", "multiple def", "detected", "free(): ", "malloc(): ",
 )  # fmt: skip
 PLACE = re.compile(r":\d+[:)]|\(\d+,\d+\)")
 """Marks the diagnostics that have none of the needles, such as a linter's."""
@@ -73,7 +73,7 @@ _EXCEPTION = re.compile(
 _BARE_EXCEPTION = re.compile(r"\S+:\d+: [\w.]+")  # It repeats what an earlier line says in full.
 _CAUSE = re.compile(
     r"""\b(?:no\s(?:such|space|module|rule|matching|package) | nothing\sprovides
-      | no\slonger\s | no\s(?:\w+\s){1,3}found | isn't
+      | no\slonger\s | there\sis\sno\s | no\s(?:\w+\s){1,3}found | isn't
       | not\s(?:found|defined|declared|permitted|allowed|supported|installed|available|exist|match|set|an?\s|in\s)
       | can(?:not|'t|\snot) | could(?:\snot|n't) | unable\sto | do(?:es)?n't | failed\sto | denied | refus(?:ed|ing)
       | undefined | unresolved | undeclared | unbound | missing | invalid | illegal | unknown\s | unrecogni[sz]ed
@@ -81,7 +81,7 @@ _CAUSE = re.compile(
       | timed\sout | out\sof\s(?:memory|range|bounds) | conflict\b | rejected | violat | mismatch | corrupt
       | too\s(?:many|few|long|large|old) | overflow | exceeded | must\s(?:be|have) | is\s(?:required|needed)
       | requires\b | needs\s | (?:syntax|parse)\serror | multiple\sdefinition | bad\s | wrong\s | by\szero
-      | assertion\b.*\bfailed | expected\b.*\b(?:got|but|found|actual|to\s) | got\b.*\bwant)""",
+      | assertion\b.*\bfailed | expected\b(?!\.\w).*\b(?:got|but|found|actual|to\s) | got\b.*\bwant)""",
     re.VERBOSE,
 )
 _FAILED_TEST = re.compile(r"^\W*+(?:not ok\b|FAIL(?:ED|URE)?\b)|\bFAIL(?:ED)?\W*+$|^\s*+[✖✗×●] ")

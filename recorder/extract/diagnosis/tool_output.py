@@ -82,6 +82,8 @@ RANKED_LINES = {
         r"Reversed \(or previously|can't find file to patch|Patch \S+ does not apply|unsat-dependency: ",
         r"- \S+ not (?:installed|satisfied by)",  # Nix's check of Python dependencies
         r"\S+:\d+:\d+: [A-Z]{1,3}\d{3,4}:? ",  # Flake8, Pylint
+        r"(?:free|malloc|realloc)\(\): |double free|\*\*\* [\w ]+ detected \*\*\*",  # glibc
+        r"import file mismatch",  # pytest
         r"\^-*\^? SC\d+",  # ShellCheck
         r"# +Failed test|[Ww]ould reformat|Diff in ",
     ),

@@ -22,6 +22,10 @@ from recorder.extract.vocabulary import (
 
 _COMMENT = re.compile(r"\s*(?:#(?!\s*(?:include|define|if|else|endif|pragma|import)|[!\[])|//(?!go:)|/\*|\* |-- |$)")
 _QUOTED_VALUE = re.compile(r"""(?<!\w)["'‘`]([^"'’`\n]{3,80})["'’`]""")
+_NUMBER = re.compile(r"(?<![\w.])(?<!\w:)\d[\d.]*\d\b")
+_FILE_NAME = re.compile(r"[\w./-]+")
+_SEARCHES = {"grep", "rg", "ag"}
+_HIT = re.compile(r"^([\w./-]+):", re.MULTILINE)
 _PACKAGES = re.compile(r"(?:^|/)((?:packages|apps|services|crates|libs|modules)/[^/]+)(?:/|$)")
 
 
@@ -73,8 +77,11 @@ def most_relevant(bearings: dict[Edit, Bearing], error: Error, trail: Trail) -> 
     if best == Bearing.NAMED:
         chosen = [e for e in chosen if bearings[e] == best or error.subject & _introduced(e) or is_build_file(e.path)]
     elif best == Bearing.POSSIBLE:
-        studied = [edit for edit in chosen if bearings[edit] == best and _was_studied(edit, trail)]
-        chosen = [edit for edit in chosen if bearings[edit] > best or not studied or edit in studied]
+        tied = (edit for edit in chosen if bearings[edit] == best)
+        clues = {edit: _was_studied(edit, trail) + _shows_in_output(edit, error, trail.first) for edit in tied}
+        chosen = [edit for edit in chosen if edit not in clues or clues[edit] == max(clues.values())]
+    elif best == Bearing.DOUBTFUL and not chosen:
+        return [edit for edit in bearings if _was_studied(edit, trail)]
     names = frozenset[str]().union(*map(_introduced, chosen))
     plausible = (edit for edit, found in bearings.items() if found >= Bearing.POSSIBLE)
     return [edit for edit in plausible if edit in chosen or _goes_with(edit, names)]
@@ -82,10 +89,17 @@ def most_relevant(bearings: dict[Edit, Bearing], error: Error, trail: Trail) -> 
 
 def _was_studied(edit: Edit, trail: Trail) -> bool:
     """The user has read it, or tried something in it, since the failure."""
-    looked_at = (
-        word for step in trail.steps if not step.intent.effects for a in step.intent.actions for word in a.words
-    )
-    return len(edit.authors) > 1 or any(names_file(word, edit.path) for word in looked_at)
+    looks = [step for step in trail.steps if step.only_does("run") and step not in edit.authors]
+    named = [name for step in looks for name in _FILE_NAME.findall(step.line)]
+    named += [name for step in looks if step.intent.programs & _SEARCHES for name in _HIT.findall(step.output[:2000])]
+    return len(edit.authors) > 1 or any(names_file(name, edit.path) for name in named)
+
+
+def _shows_in_output(edit: Edit, error: Error, failed: Step) -> bool:
+    """Its name, or a word of the lines that changed, is in the source that a traceback quotes or in a test's name."""
+    around = telling_words(" ".join((error.context, *error.tests)).replace("_", " ")) - telling_words(failed.folder)
+    own = " ".join((stem_of(edit.path), *changed_lines(edit.diff or "")))
+    return bool(around & telling_words(own.replace("_", " ")))
 
 
 def _goes_with(edit: Edit, names: frozenset[str]) -> bool:
@@ -101,12 +115,15 @@ def _introduced(edit: Edit) -> frozenset[str]:
 def _shares_subject(edit: Edit, error: Error, failed: Step) -> bool:
     folders = telling_words(" ".join((failed.folder, *map(posixpath.dirname, error.files))))
     words = telling_words(" ".join((edit.path, *changed_lines(edit.diff or ""))))
-    return bool(shared_words(error.subject - folders, words)) or _takes_out_quoted_value(edit, error)
+    return bool(shared_words(error.subject - folders, words)) or _changes_a_reported_value(edit, error)
 
 
-def _takes_out_quoted_value(edit: Edit, error: Error) -> bool:
+def _changes_a_reported_value(edit: Edit, error: Error) -> bool:
     added, removed = ("\n".join(changed_lines(edit.diff or "", sign)) for sign in "+-")
-    return any(value in removed and value not in added for value in _QUOTED_VALUE.findall(error.cause))
+    compared = set(_NUMBER.findall(error.cause)) if error.kind == "assertion" else set()
+    swapped = set(_NUMBER.findall(added)) ^ set(_NUMBER.findall(removed))
+    quoted = _QUOTED_VALUE.findall(error.cause)
+    return bool(compared & swapped) or any(value in removed and value not in added for value in quoted)
 
 
 def _quoted(error: Error) -> list[str]:

@@ -13,7 +13,7 @@ from recorder.extract.reasoning.diffs import changed_lines
 from recorder.extract.reasoning.step import Step
 from recorder.extract.reasoning.tallies import runs_fewer_tests
 from recorder.extract.reasoning.trail import Trail
-from recorder.extract.vocabulary import is_test_file, shared_words, telling_words
+from recorder.extract.vocabulary import is_test_file, language_of, shared_words, stem_of, telling_words
 
 _SUCCESS = re.compile(r"(?i)\b(?:[1-9]\d* passed|passing|success\w*|ok|pass|finished|built|0 failures)\b")
 _READY = re.compile(r"(?i)\b(?:listening|serving|ready|started|running (?:on|at)|compiled successfully)\b|https?://")
@@ -47,7 +47,8 @@ def proves(step: Step, action: Action, failed: Step, error: Error) -> bool:
     if (error.tests or action.role == "test") and runs_fewer_tests(step.output, failed.output):
         return False
     if action.status == "piped":  # The exit code is another command's, so only the output can tell.
-        seen_alike = step.intent.filters == failed.intent.filters and error.diagnosis is not None
+        shown_alike = step.intent.filters == failed.intent.filters and step.line.count(">") <= failed.line.count(">")
+        seen_alike = shown_alike and error.diagnosis is not None
         verdicts = set(_SUCCESS.findall(step.output[-400:])) - set(_SUCCESS.findall(failed.output[-200:]))
         tally = action.role == "test" and bool(_SUCCESS.search(step.output[-400:]))
         return step.captured is not None and (seen_alike or tally or bool(verdicts))
@@ -112,8 +113,10 @@ def was_brought_in(old: Error, new: Error, trail: Trail) -> bool:
     return False
 
 
-def may_hide(old: Error, new: Error) -> bool:
+def may_hide(old: Error, new: Error, trail: Trail) -> bool:
     """Whether the new error stops the work before the old one could show."""
+    if (old.tests and new.tests) or _was_there_all_along(old, new, trail):
+        return False
     if old.stage == Stage.RUN and old.kind in _SURROUNDINGS and not old.tests:
         return new.stage <= Stage.SYNTAX
     tests_did_not_run = bool(old.tests) and not new.tests
@@ -121,14 +124,27 @@ def may_hide(old: Error, new: Error) -> bool:
     return new.stage < old.stage or (new.stage == old.stage and (tests_did_not_run or lost_footing))
 
 
+def _was_there_all_along(old: Error, new: Error, trail: Trail) -> bool:
+    """A build that failed outside the code now fails in code that nobody has touched, which it had not reached."""
+    outside_code = trail.first.does("build") and old.stage == Stage.RUN and not (old.tests or _names_in(old))
+    return outside_code and bool(_names_in(new)) and not any(language_of(edit.path) for edit in trail.edits)
+
+
 def variant_got_further(old: Error, new: Error, comparison: Comparison) -> bool:
     """A command that was changed and fails differently is mostly just another wrong guess."""
     if comparison.moved:
         return new.kind != "file" and (old.lacks_project or new.kind != "dependency")
-    if new.kind in ("usage", "typo") or new.stage < old.stage:
+    blames_the_change = any(word.startswith("--") and word in new.cause for word in comparison.added)
+    if new.kind in ("usage", "typo") or new.stage < old.stage or blames_the_change:
         return False
+    if old.kind == "dependency" and new.kind in ("other", "assertion") and old.subject & _names_in(new):
+        return True  # What could not be found has been, and now fails in its own right.
     asked_for = shared_words(old.subject, telling_words(" ".join(comparison.added))) - new.subject
     return (old.stage < new.stage and new.kind != "file") or (bool(asked_for) and new.kind != old.kind)
+
+
+def _names_in(error: Error) -> set[str]:
+    return {stem_of(path) for path in error.files_nearby if language_of(path)}
 
 
 def ends_conflict(step: Step) -> bool:

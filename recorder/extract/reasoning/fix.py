@@ -9,7 +9,7 @@ from recorder.extract.commands.tools import Role
 from recorder.extract.diagnosis.kinds import Stage
 from recorder.extract.error import Error
 from recorder.extract.reasoning.edit_relevance import Bearing, bearing, most_relevant
-from recorder.extract.reasoning.remedies import Fit, action_fit, fit
+from recorder.extract.reasoning.remedies import Fit, action_fit, fit, lacks_build_product
 from recorder.extract.reasoning.step import Step
 from recorder.extract.reasoning.trail import Edit, Trail
 from recorder.extract.vocabulary import is_lock_file, is_test_file, names_file, shared_words, telling_words
@@ -97,7 +97,7 @@ def _edit_bearings(trail: Trail, error: Error, fits: dict[Step, Fit]) -> dict[Ed
 def _counts_beside(step: Step, fitness: Fit, edits: list[Edit], error: Error, sure_of_edits: bool) -> bool:
     """Whether a command is part of the fix although there are edits to explain it."""
     if step.only_does("build"):  # Rebuilding after an edit is routine, unless it had been forgotten.
-        return not any(edit.recent for edit in edits)
+        return not any(edit.recent for edit in edits) or (lacks_build_product(error) and not sure_of_edits)
     if fitness == Fit.NATURAL or carried_by([step], edits) or (fitness == Fit.LIKELY and error.kind == "dependency"):
         return True
     return not sure_of_edits and error.stage == Stage.RUN and (error.kind != "assertion" or step.does("env"))
@@ -116,13 +116,15 @@ def _took_effect(step: Step, last: Step) -> bool:
 
 
 def _undone(steps: list[Step]) -> set[Step]:
-    """Each ``export`` or install that was taken back, and the command that took it back."""
+    """Each ``export`` or install that was replaced or taken back, and the command that took it back."""
     given: dict[str, Step] = {}
     undone = set()
     for step in steps:
         for action in step.intent.effects if step.does("env", "install") else ():
             for name in (word.partition("=")[0] for word in action.words if not word.startswith("-")):
                 if action.program != "unset" and action.goal not in ("uninstall", "remove"):
+                    if action.program == "export" and name in given and "$" not in step.line:
+                        undone |= {given[name]} if given[name].line.count("=") == 1 else set()
                     given[name] = step
                 elif name in given:
                     undone |= {step, given.pop(name)}
@@ -141,6 +143,7 @@ def _is_carried(edit: Edit, found: Bearing, fits: dict[Step, Fit]) -> bool:
     """An edit that did nothing until it was built, staged or installed."""
     carriers = [step for step, fitness in fits.items() if fitness > Fit.UNKNOWN and step.does(*_CARRIERS)]
     rebuilt = any(step.does("build", "service", "record") for step in carriers)
+    rebuilt |= any(a.goal == "clean" and a.program == "make" for step in fits for a in step.intent.effects)
     installed = found == Bearing.RELATED and any(step.does("install") for step in carriers)
     return carried_by(carriers, [edit]) or installed or (rebuilt and found >= Bearing.POSSIBLE)
 

@@ -46,9 +46,13 @@ _GIT_HOUSEKEEPING: tuple[Role, ...] = ("record", "stash", "unstash", "switch")
 _GIT_SUPPLIES = {
     "fetch": r"invalid (?:reference|upstream)|unknown revision|bad (?:object|revision)|pathspec|something we can merge",
     "commit": r"src refspec|does not have any commits|not a valid object name",
+    **dict.fromkeys(("switch", "checkout"), r"not currently on a branch|detached head"),
     "add": r"pathspec|not under version control",
 }
-_STYLE = re.compile(r"(?i)\b(?:(?:re)?format(?:ted|ting|ter)?\b(?! string)|\w*fmt\b|style|diff in\b)|--fix")
+_STYLE = re.compile(
+    r"(?i)\b(?:reformat|format(?:ted|ting|ter)\b|(?:-|run |make |ruff )format\b|\w*fmt\b|style|diff in\b)|--fix"
+)
+_BUILD_PRODUCT = re.compile(r"\b(?:dist|build|out|target)/")
 _COMFORT = re.compile(r"(?:EDITOR|VISUAL|PAGER|PS1|PROMPT|HIST\w+|TERM|LESS|CLICOLOR)\b")
 _FINDS_PROGRAMS = re.compile(r"PATH|HOME|LIB|ROOT|FLAGS|^GO|activate|env|rc$|profile")
 
@@ -69,6 +73,8 @@ def action_fit(action: Action, error: Error, failed: Step) -> Fit:
         return Fit.NATURAL if _is_about_style(action, error, failed.line, culprit) else Fit.NONE
     if _names_subject(action, error, failed) or _was_suggested(action, error):
         return Fit.NATURAL
+    if role == "build" and lacks_build_product(error):
+        return Fit.NATURAL
     if role in ("write", "permit", "clean") and _only_touches_bystanders(action):
         return Fit.NONE
     if role in _NATURAL.get(error.kind, ()):
@@ -82,6 +88,10 @@ def action_fit(action: Action, error: Error, failed: Step) -> Fit:
     if role == "run" and set(action.words) & {word for word in (*culprit.words, culprit.script) if "." in word}:
         return Fit.POSSIBLE  # An unknown tool, used on the very file.
     return Fit.UNKNOWN if role in ("run", "service", "stop") else Fit.NONE
+
+
+def lacks_build_product(error: Error) -> bool:
+    return error.kind in ("file", "dependency") and bool(_BUILD_PRODUCT.search(error.cause.partition("\n")[0]))
 
 
 def _git_was_asked_for(action: Action, error: Error, culprit: Action) -> bool:
@@ -107,12 +117,21 @@ def _names_subject(action: Action, error: Error, failed: Step) -> bool:
         names = (word.partition("=")[0] for word in action.words)
         if any(len(name) > 3 and name.isupper() and name in error.context for name in names):
             return True
+    if action.role in ("write", "permit") and error.kind in ("file", "permission") and _target_is_named(action, error):
+        return True
     # Any path in the project shares the names of its folders, and any build those of its sources.
     subject = error.subject - telling_words(failed.folder)
     if action.role in ("build", "run") and error.kind != "file":
         subject -= telling_words(" ".join((*error.files, failed.line)))
     words = (*action.words, *action.writes, action.place, action.goal, action.script)
     return bool(shared_words(subject, telling_words(" ".join(words))))
+
+
+def _target_is_named(action: Action, error: Error) -> bool:
+    """Paths are often made of words too common to tell anything, as ``~/opt/bin`` is."""
+    target = (action.writes or action.words or ("",))[-1]
+    path = re.sub(r"^(?:~|\$HOME|\.{1,2})/", "", target).rstrip("/")
+    return bool(path) and bool(re.search(rf"(?<![\w.-]){re.escape(path)}(?:[/'\"’:]|$)", error.cause))
 
 
 def _was_suggested(action: Action, error: Error) -> bool:

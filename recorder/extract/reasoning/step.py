@@ -1,5 +1,6 @@
 """One command as reasoning sees it: what it set out to do, and whether it failed."""
 
+import posixpath
 import re
 from collections.abc import Callable
 from functools import cached_property
@@ -19,6 +20,9 @@ _INTERRUPTIONS = frozenset({129, 130, 141, 143, 146, 148, -1, -2, -13, -15})
 _ALREADY_SO = re.compile(
     r"(?:^|\n)(?:nothing to commit, working tree clean|mkdir: .*File exists|.*\bkill\b.*[Nn]o such process)\s*$"
 )
+_RESTORED = re.compile(r"Updated \d+ paths? from")
+_COMMIT_MESSAGE = re.compile(r"(?i)commit[- ]?(?:msg|message|lint)|\bsubject\b")
+_NPM_BANNER = re.compile(r"> \S+@\d\S* \S+\n")
 _QUOTES = str.maketrans("", "", "'\"\\")
 _CTRL_C = re.compile(r"(?:^|\n)\^C|KeyboardInterrupt\s*$")
 
@@ -34,7 +38,13 @@ class Step:
 
     @cached_property
     def intent(self) -> Intent:
-        return intent_of(self.line)
+        intent = intent_of(self.line)
+        if intent.roles == {"switch"} and _RESTORED.match(self.output):  # `git checkout src` could name a branch.
+            actions = (
+                action._replace(role="restore") if action in intent.effects else action for action in intent.actions
+            )
+            return Intent(tuple(actions), intent.filters)
+        return intent
 
     @cached_property
     def captured(self) -> str | None:
@@ -115,10 +125,27 @@ class Step:
                     best = (found, action)
             if best[0] is OTHER and self.may_be_another_name_for(failed):
                 return self._compared_by_output(failed, culprit, error)
-        if best[0].relation == "same" and self.line != failed.line and error.cause.startswith(("zsh:", "bash:")):
-            requoted = self.line.translate(_QUOTES) == failed.line.translate(_QUOTES)
-            return (Comparison("variant"), best[1]) if requoted else best
+            if best[0] is OTHER and (job := self._job_that_includes(failed, culprit)):
+                return Comparison("same"), job
+        if best[0].relation == "same" and self.line != failed.line and self._respells(failed, error):
+            return Comparison("variant"), best[1]
         return best
+
+    def _respells(self, failed: "Step", error: Error) -> bool:
+        """Whether the error was about what mostly makes no difference: quoting, or a commit's message."""
+        if error.cause.startswith(("zsh:", "bash:")):
+            return self.line.translate(_QUOTES) == failed.line.translate(_QUOTES)
+        return self.does("record") and bool(_COMMIT_MESSAGE.search(error.cause))
+
+    def _job_that_includes(self, failed: "Step", culprit: Action) -> Action | None:
+        """The same task at the top of a workspace, if its output shows that it went into the package that failed."""
+        job = (culprit.program, culprit.goal, "")
+        action = next((a for a in self.intent.work if (a.program, a.goal, a.place) == job), None)
+        if not (action and action.words in ((), ("--workspaces",)) and is_within(failed.folder, self.folder)):
+            return None
+        package = posixpath.normpath(posixpath.join(failed.folder, culprit.place))
+        signs = [*_NPM_BANNER.findall(failed.output[:300]), f"Entering directory '{package}'"]
+        return action if package != self.folder and any(sign in self.output for sign in signs) else None
 
     def may_be_another_name_for(self, failed: "Step") -> bool:
         """One of the two is a task runner, and the other may be what it runs."""
@@ -175,4 +202,6 @@ class Step:
         )
 
     def _ends_in_trailer(self, found: Diagnosis) -> bool:
-        return found.rank == Rank.TRAILER and bool(re.search(r"\b[1-9]\d* fail|\*\*\*|FAIL", found.cause))
+        return found.rank == Rank.TRAILER and bool(
+            re.search(r"\b[1-9]\d* (?:fail|error)|(?i:fail\w*)[ :=]+[1-9]|\*\*\*|FAIL", found.cause)
+        )

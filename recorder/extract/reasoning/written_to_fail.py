@@ -30,7 +30,13 @@ def was_written_to_fail(failed: Step, before: Sequence[Step], files_since: Files
 def _recorded_changes(failed: Step, before: Sequence[Step]) -> list[FileChange]:
     changes = list(failed.command.edits)
     for step in reversed(before):
-        if not step.only_does("write", "editor", "format"):
+        # A new test may be staged or built before it is run.
+        in_between = (
+            not changes
+            and not step.failed
+            and all(action.role == "build" or action.goal == "add" for action in step.intent.effects)
+        )
+        if not (in_between or step.only_does("write", "editor", "format")):
             break
         written = (FileChange(path) for action in step.intent.effects for path in action.writes)
         changes += [*step.command.edits, *(step.command.changes or written)]
