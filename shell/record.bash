@@ -188,7 +188,8 @@ __hark_is_plain() {
     >&"$__hark_scratch"
   IFS='' builtin read -r -d '' -u "$__hark_scratch" __entry
   builtin printf -v __name '\1%5d  ' $((__hark_newest + 1))
-  [[ $__entry == "$__hark_newest"$'\t'*"$__name"* ]] || return
+  # Cutting off a prefix takes quadratic time, which is minutes for a large paste.
+  [[ ${#__entry} -lt 2000 && $__entry == "$__hark_newest"$'\t'*"$__name"* ]] || return
   __entry=${__entry##*"$__name"} IFS=$' \t\n|'
   [[ $__entry == [a-z./]*$'\n' && $__entry != *[=\$\`\(\;\&\'\\*?[]* ]] || return
   __entry=${__entry%?}
