@@ -8,6 +8,13 @@ elif [[ -z ${BASH_EXECUTION_STRING+set} && $- != *r* ]]; then
   __hark_options=:$BASHOPTS:$SHELLOPTS:
   \builtin shopt -u expand_aliases
   \builtin set +a +k
+  \builtin export -n __hark_options __hark_python __hark_packages __hark_scripts __hark_data __hark_config
+  # shellcheck source=shell/start.sh
+  \builtin source "$__hark_scripts/start.sh"
+  # shellcheck source=shell/start.bash
+  \builtin source "$__hark_scripts/start.bash"
+  __hark_arrived=''
+  __hark_arrive 2>/dev/null || \builtin true
   # shellcheck source=shell/common.sh
   \builtin source "$__hark_scripts/common.sh"
   # shellcheck source=shell/history.bash
@@ -16,8 +23,7 @@ elif [[ -z ${BASH_EXECUTION_STRING+set} && $- != *r* ]]; then
   \builtin source "$__hark_scripts/record.bash"
   # shellcheck source=shell/prompt.bash
   \builtin source "$__hark_scripts/prompt.bash"
-  \builtin export -n __hark_options __hark_python __hark_packages __hark_scripts __hark_data __hark_config
-  __hark_load 2>/dev/null || \builtin true
+  [[ -z $__hark_arrived ]] || __hark_load 2>/dev/null || \builtin true
   [[ $__hark_options != *:allexport:* ]] || \builtin set -a
   [[ $__hark_options != *:keyword:* ]] || \builtin set -k
   [[ $__hark_options != *:expand_aliases:* ]] || \builtin shopt -s expand_aliases

@@ -5,6 +5,9 @@ if [[ $ZSH_VERSION == [0-4].* || $ZSH_VERSION. == 5.[0-7][!0-9]* ]]; then
 elif [[ ! -o restricted && -z ${ZSH_EXECUTION_STRING+set}${ZSH_SCRIPT+set} ]]; then
   # Functions that are defined this way always run with these options, whatever the user's are.
   \builtin emulate -R zsh +o aliases -c \
+    'builtin source $__hark_scripts/start.sh; builtin source $__hark_scripts/start.zsh'
+  __hark_arrive 2>/dev/null || \builtin true
+  \builtin emulate -R zsh +o aliases -c \
     'builtin source $__hark_scripts/common.sh; builtin source $__hark_scripts/record.zsh'
-  __hark_load || \builtin true
+  __hark_load 2>/dev/null || \builtin true
 fi

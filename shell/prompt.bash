@@ -156,27 +156,9 @@ __hark_release_trap() {
   if ! __hark_collect builtin trap -p URG || [[ $__hark_text == *__hark_install* ]]; then builtin trap - URG; fi
 }
 
-# A read-only variable cannot be made local, whether or not it has a value.
-__hark_has_variables_to_write() {
-  local PROMPT_COMMAND PS0 IFS
-}
-
 __hark_load() {
-  local __hark_loading=1 IFS=$' \t\n' __name='\l'
-  __hark_locate || return
-  if ! __hark_has_variables_to_write; then
-    [[ ! -s $__hark_data/mode ]] ||
-      __hark_show "hark is not recording: PROMPT_COMMAND, PS0 or IFS is read-only in this shell"
-    return 1
-  fi
-  __hark_shell=bash __hark_tty=/dev/${__name@P}
-  __hark_is_on 0 "$__hark_tty" || __hark_tty=/dev/pts/${__name@P}
-  __hark_is_on 0 "$__hark_tty" || __hark_tty=''
-  if [[ ${__hark_id-} != $$-* ]]; then
-    __hark_none=() __hark_if_due=([1]=/dev/null) __hark_told=0 __hark_newest=-1 __hark_line_number=0 __hark_lifted=''
-    __hark_informed='' __hark_scratch='' __hark_has_trap=0 __hark_late_number=0 __hark_is_late=0 __hark_flags=''
-  fi
-  __hark_begin
+  local __hark_loading=1 IFS=$' \t\n'
+  __hark_take_over
   __hark_has_arrays=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) __hark_due=1
   # PROMPT_COMMAND's first element is left until the first prompt, since later lines may test or replace it.
   __hark_install_last

@@ -1,25 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154
-# The bash half of the hook. common.sh has the rest.
-
-__hark_read() {
-  __hark_text=''
-  [[ -r $1 ]] || return 1
-  IFS='' builtin read -r -d '' __hark_text <"$1" || [[ -n $__hark_text ]]
-}
-
-__hark_clock() {
-  __hark_now=${EPOCHREALTIME-}
-  [[ -z $__hark_now ]] || return 0
-  # Before 5.0, bash has whole seconds only. The uptime in hundredths says where in the second it is.
-  local __uptime=''
-  [[ ! -r /proc/uptime ]] || IFS='' builtin read -r -d ' ' __uptime </proc/uptime
-  builtin printf -v __hark_now '%(%s)T.@%s' -1 "${__uptime/./}"
-}
-
-__hark_token() {
-  __hark_read /proc/sys/kernel/random/uuid || __hark_text=$(__hark_tool od -An -N16 -tx1 /dev/urandom)
-  __hark_text=${__hark_text//[^0-9a-f]/}
-}
+# The bash half of common.sh, and the start of a command.
 
 # Holding both ends, and without blocking, the shell neither hangs on a full FIFO nor dies of a missing reader.
 __hark_open() {
@@ -31,17 +11,36 @@ __hark_open() {
   [[ -p $__hark_fifo && -p $__base.scratch && -p $__base.replies ]] ||
     __hark_tool mkfifo -- "$__base".{scratch,replies} "$__hark_fifo"
   [[ -p $__hark_fifo && -p $__base.scratch && -p $__base.replies ]] || return 1
-  local __events __scratch
+  local __events=${__hark_handed%:*} __scratch=${__hark_handed#*:}
   # shellcheck disable=SC2094,SC2261
-  __hark_keep __events "$__hark_fifo" 0<>"$__hark_fifo" 0</dev/null &&
-    __hark_keep __hark_reply_fd "$__base.replies" 0<>"$__base.replies" 0</dev/null &&
-    __hark_keep __scratch "$__base.scratch" 0<>"$__base.scratch" 0</dev/null || return 1
-  # bash cannot set the flag itself. GNU dd does it in a millisecond.
-  {
-    __hark_tool dd iflag=nonblock oflag=nonblock count=0 ||
-      "$__hark_python" -I -S -c 'import os; os.set_blocking(0, False); os.set_blocking(1, False)'
-  } <&"$__events" >&"$__scratch" || return 1
+  __hark_keep __hark_reply_fd "$__base.replies" 0<>"$__base.replies" 0</dev/null || return 1
+  # shellcheck disable=SC2094,SC2261
+  if __hark_is_on "$__events" "$__hark_fifo" && __hark_is_on "$__scratch" "$__base.scratch"; then
+    __hark_keep __events "$__hark_fifo" 0<&"$__events" 0</dev/null &&
+      __hark_keep __scratch "$__base.scratch" 0<&"$__scratch" 0</dev/null
+  else
+    __hark_keep __events "$__hark_fifo" 0<>"$__hark_fifo" 0</dev/null &&
+      __hark_keep __scratch "$__base.scratch" 0<>"$__base.scratch" 0</dev/null &&
+      __hark_stop_blocking <&"$__events" >&"$__scratch"
+  fi || return 1
   __hark_fd=$__events __hark_scratch=$__scratch
+}
+
+# bash cannot set the flag itself. GNU dd does it in a millisecond.
+__hark_stop_blocking() {
+  __hark_tool dd iflag=nonblock oflag=nonblock count=0 ||
+    "$__hark_python" -I -S -c 'import os; os.set_blocking(0, False); os.set_blocking(1, False)'
+}
+
+# The relay's descriptors are non-blocking already, but the programs that the start-up file runs would inherit them.
+__hark_take_over() {
+  [[ -n $__hark_handed ]] || return 0
+  [[ $__hark_mode == off ]] || __hark_connect
+  local __handed
+  for __handed in ${__hark_handed/:/ }; do
+    [[ ! -p /dev/fd/$__handed ]] || exec {__handed}>&-
+  done
+  __hark_handed=''
 }
 
 # Opens a descriptor that children do not inherit. Only the copies that bash saves during a redirection are like
@@ -79,34 +78,6 @@ __hark_collect() {
     builtin printf '\0'
   } >&"$__hark_scratch"
   IFS='' builtin read -r -d '' -u "$__hark_scratch" __hark_text
-}
-
-__hark_restart() {
-  # Only while the start-up files are being read. Later, a restart would lose the user's variables and jobs.
-  [[ ${BASH_LINENO[-1]} == 0 && -f ${BASH_SOURCE[-1]} && ${BASH_SOURCE[-1]} != /dev/* ]] || return
-  local __program=$BASH __words=() __environment=() __word __previous=--rcfile
-  if builtin mapfile -t -d '' __words </proc/$$/cmdline; then
-    builtin mapfile -t -d '' __environment </proc/$$/environ
-    for __program in "$BASH" "${SHELL-}" /bin/bash /usr/bin/bash ''; do
-      [[ ! $__program -ef /proc/$$/exe ]] || break
-    done
-    for __word in "${__words[@]}"; do
-      case $__previous:$__word in --rcfile:* | --init-file:* | [-+][oO]:* | *:[-+]*) ;; *) return ;; esac
-      __previous=$__word
-    done
-  else
-    # The first arguments cannot be had, and with them would go a file that an IDE injected.
-    [[ ${BASH_SOURCE[-1]} == "$HOME"/.*profile || ${BASH_SOURCE[-1]} == "$HOME"/.bash* ]] || return
-    __words=("$0" -i)
-    if [[ $0 != -* ]] && builtin shopt -q login_shell; then __words+=(-l); fi
-  fi
-  [[ -x $__program ]] || return
-  builtin set -- "$__hark_python" "$__hark_packages" "$__hark_run" "$__hark_id" "$__program" "${__words[@]}"
-  # Before 5.1, POSIX mode cannot even parse a process substitution.
-  builtin set +o posix
-  # shellcheck disable=SC2016
-  builtin eval 'command exec /bin/sh "$__hark_scripts/relay.sh" "$@" 2>&1' \
-    '7< <(builtin printf "%s\0" "${__environment[@]}")'
 }
 
 # Adds to __fields the aliases and functions that the line refers to, and what those refer to in turn.

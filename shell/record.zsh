@@ -1,20 +1,4 @@
-# The zsh half of the hook. common.sh has the rest.
-
-__hark_read() {
-  __hark_text=
-  [[ -r $1 ]] && builtin sysread -s 65536 __hark_text <$1
-}
-
-__hark_clock() {
-  __hark_now=$EPOCHREALTIME
-}
-
-__hark_token() {
-  if ! __hark_read /proc/sys/kernel/random/uuid; then
-    __hark_text=$(__hark_tool od -An -N16 -tx1 /dev/urandom)
-  fi
-  __hark_text=${__hark_text//[^0-9a-f]/}
-}
+# The zsh half of common.sh, and how the hook gets called.
 
 # Holding both ends, and without blocking, the shell neither hangs on a full FIFO nor dies of a missing reader.
 __hark_open() {
@@ -42,27 +26,6 @@ __hark_receive() {
   fi
   __hark_text=${__hark_received%%$'\n'*}
   __hark_received=${__hark_received:$((${#__hark_text} + 1))}
-}
-
-__hark_restart() {
-  # Only while the start-up files are being read. Later, a restart would lose the user's variables and jobs.
-  [[ $ZSH_EVAL_CONTEXT == file* ]] || return
-  local __program __environment
-  local -a __words
-  if __hark_read /proc/$$/cmdline; then
-    __program=${${:-/proc/$$/exe}:A}
-    __words=("${(@0)${__hark_text%$'\0'}}")
-    __environment=$(</proc/$$/environ)
-  else
-    # The first environment cannot be had, and with it would go what a terminal injected through ZDOTDIR.
-    [[ ${funcfiletrace[-2]%/*} == (${ZDOTDIR:-$HOME}|/etc|/etc/zsh) && -z $VSCODE_INJECTION ]] || return
-    __program=${${ZSH_ARGZERO#-}:c}
-    __words=($ZSH_ARGZERO -i)
-    [[ $ZSH_ARGZERO == -* || ! -o login ]] || __words+=(-l)
-  fi
-  [[ -x $__program && ${__program:t} == *zsh* ]] || return
-  builtin exec /bin/sh $__hark_scripts/relay.sh $__hark_python $__hark_packages $__hark_run $__hark_id \
-    $__program "${__words[@]}" 7< <(builtin print -rn -- $__environment) 2>&1
 }
 
 # Adds to __fields what the line refers to: aliases, functions and variables, and what those refer to in turn.
@@ -131,39 +94,45 @@ __hark_addhistory() {
 }
 
 # Each statement here costs the prompt some 20 microseconds. So a plain line, with all else as it was at the last
-# prompt, is sent at once; any other takes the long way.
+# prompt, is sent at once; any other takes the long way. A plain line cannot set a variable, and names no function.
 __hark_preexec() {
   __hark_line=${__hark_typed:-${1:-$3}} __hark_typed= __hark_running=$((++__hark_number)) __hark_again=
   if [[ $__hark_steady$__hark_variable_count == $PWD:$!:$#jobstates:$precmd_functions[1]$#parameters &&
-    $#3 -lt 500 && $__hark_line == $3 && $3 != *[\$\`\;\&]* &&
-    -z ${${=3//[\|\(\)\"\'\\]/ }:*__hark_functions} && $#functions == $#__hark_functions &&
-    -s $__hark_data/mode && ! -e $__hark_flag && /dev/fd/$__hark_fd -ef $__hark_fifo &&
-    -e /proc/$__hark_recorder/exe ]] && ! builtin zselect -t 0 -a __hark_ready -r $__hark_fd; then
-    __hark_event=('' 'hark1 start' number=$__hark_running at=$EPOCHREALTIME cwd=$PWD line=$3
-      "${(@e)__hark_variables}" . '')
-    builtin syswrite -o $__hark_fd "${(pj:\0:)__hark_event}"
-    builtin print -u $__hark_tty_fd -f $__hark_marker s $__hark_running
+    $#3 -lt 500 && $__hark_line == $3 && $3 != *[=\$\`\;\&\(\'\\]* && -s $__hark_data/mode && ! -e $__hark_flag &&
+    /dev/fd/$__hark_fd -ef $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
+    ! builtin zselect -t 0 -a __hark_ready -r $__hark_fd &&
+    for __hark_text in ${=3//[\|\"]/ }; do
+      (( ! ${+functions[$__hark_text]}${+__hark_setters[$__hark_text]} )) || ! builtin break
+    done; then
+    builtin syswrite -o $__hark_fd $'\0hark1 start\0number='$__hark_running$'\0at='$EPOCHREALTIME$'\0cwd='$PWD\
+$'\0line='$3$'\0'${(e)__hark_listing}$'\0.\0'
+    builtin syswrite -o $__hark_marker_fd $__hark_opening$__hark_running$'\a'
   else
-    __hark_start || builtin true
-  fi 2>/dev/null
+    __hark_start 2>/dev/null || builtin true
+  fi
   return 0
 }
 
 __hark_precmd() {
   __hark_status=$? __hark_ended=$EPOCHREALTIME __hark_typed=
   if [[ $__hark_status$__hark_again$__hark_steady == 0$PWD:$!:$#jobstates:$precmd_functions[1] &&
-    $__hark_running != 0 && $__hark_variable_count == $#parameters &&
-    $preexec_functions[-1] == __hark_preexec && -s $__hark_data/mode && ! -e $__hark_flag &&
+    $__hark_running != 0 && $preexec_functions[-1] == __hark_preexec && -s $__hark_data/mode && ! -e $__hark_flag &&
     -e /proc/$__hark_recorder/exe ]] && ! builtin zselect -t 0 -a __hark_ready -r $__hark_reply_fd; then
-    builtin print -u $__hark_tty_fd -f $__hark_marker e $__hark_running
-    __hark_event=('' 'hark1 end' number=$__hark_running status=0 at=$__hark_ended cwd=$PWD $__hark_end_mark . '')
-    builtin syswrite -o $__hark_fd "${(pj:\0:)__hark_event}"
+    builtin syswrite -o $__hark_marker_fd $__hark_closing$__hark_running$'\a'
+    builtin syswrite -o $__hark_fd $'\0hark1 end\0number='$__hark_running$'\0status=0\0at='$__hark_ended$'\0cwd='$PWD\
+$'\0'$__hark_end_mark$'\0.\0'
     __hark_running=0
   else
-    __hark_end || builtin true
-  fi 2>/dev/null
+    __hark_end 2>/dev/null || builtin true
+  fi
   return 0
 }
+
+# Builtins that can set a variable without an equals sign.
+builtin typeset -gA __hark_setters
+for __hark_text in . source eval read vared print printf getopts for select set fc r sysread zparseopts; do
+  __hark_setters[$__hark_text]=1
+done
 
 __hark_start() {
   local -a __fields
@@ -197,10 +166,10 @@ __hark_end() {
   __hark_finish $__hark_status "${__fields[@]}"
   __hark_install
   __hark_steady= __hark_again=
-  if [[ $__hark_mode == recording && $#jobstates == 0 && -n $__hark_tty_fd ]] && __hark_is_connected; then
+  if [[ $__hark_mode == recording && $#jobstates == 0 && -n $__hark_marker_fd ]] && __hark_is_connected; then
     __hark_steady=$PWD:$!:0:__hark_precmd
-    __hark_functions=(${(k)functions})
     __hark_find_variables
+    __hark_listing=${(pj:\0:)__hark_variables}
     __hark_variable_count=$(($#parameters - 1)) # Less this function's local.
   fi
 }
@@ -229,20 +198,19 @@ prompt_hark() {
 }
 
 __hark_load() {
-  local __hark_loading=1
-  {
-    # Whole modules, since plugins take one that is partly loaded for complete.
-    builtin zmodload zsh/system zsh/zselect zsh/datetime && __hark_locate || return
-    __hark_shell=zsh __hark_tty=$TTY __hark_received=
-    __hark_names=() __hark_functions=() __hark_ready=() __hark_event=()
-    __hark_line= __hark_status= __hark_typed= __hark_again= __hark_variable_count=
-    __hark_variables=(variables=all 'variable=HOME=$HOME' 'variable=PATH=$PATH' 'variable=OLDPWD=$OLDPWD')
-    __hark_variables+=('variable=CDPATH=$CDPATH' 'variable=HISTFILE=$HISTFILE')
-    __hark_begin
-    [[ -n $__hark_tty_fd ]] || builtin sysopen -w -o cloexec -u __hark_tty_fd /dev/tty
-    __hark_install
-    # Once more at the first prompt, in case the rest of the start-up file sets all three lists anew.
-    builtin sched +0 __hark_install
-    builtin zle -N hark-toggle __hark_toggle_widget
-  } 2>/dev/null
+  [[ -n $__hark_arrived ]] && builtin zmodload zsh/zselect || return
+  __hark_received= __hark_names=() __hark_ready=()
+  __hark_line= __hark_status= __hark_typed= __hark_again= __hark_variable_count= __hark_listing=
+  __hark_variables=(variables=all 'variable=HOME=$HOME' 'variable=PATH=$PATH' 'variable=OLDPWD=$OLDPWD')
+  __hark_variables+=('variable=CDPATH=$CDPATH' 'variable=HISTFILE=$HISTFILE')
+  # For the short way: a marker up to the command's number, and where it goes.
+  builtin printf -v __hark_opening ${__hark_marker%\\007} s ''
+  builtin printf -v __hark_closing ${__hark_marker%\\007} e ''
+  if [[ -z $__hark_marker_fd ]]; then
+    builtin sysopen -w -o cloexec -u __hark_marker_fd /dev/${${${(M)__hark_capture:#output}:+tty}:-null}
+  fi
+  __hark_install
+  # Once more at the first prompt, in case the rest of the start-up file sets all three lists anew.
+  builtin sched +0 __hark_install
+  builtin zle -N hark-toggle __hark_toggle_widget
 }

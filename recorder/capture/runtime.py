@@ -1,4 +1,4 @@
-"""The runtime directory, where the hooks, the relays and the recorder find each other. shell/common.sh mirrors it."""
+"""The runtime directory, where the hooks, the relays and the recorder find each other. The hooks mirror it."""
 
 import fcntl
 import os

@@ -16,7 +16,7 @@ from recorder.daemon.shells import Services, Shell
 
 _POLL_SECONDS = 5
 """Only where the system cannot report a process's exit."""
-_PROMPT_SECONDS = 0.005
+PROMPT_SECONDS = 0.005
 """A shell that has just written is on its way to a prompt. On two cores, working beside it delays that by 1 ms."""
 
 
@@ -99,7 +99,7 @@ class Roster:
             self._loop.watch(watch, partial(self._exit, shell))
 
     def _read(self, shell: Shell) -> None:
-        self._loop.put_off(shell.fifos.fileno(), _PROMPT_SECONDS)
+        self._loop.put_off(shell.fifos.fileno(), PROMPT_SECONDS)
         self._is_in_charge()  # A chance to notice an upgrade, for a recorder that never polls.
         shell.read()
 

@@ -20,7 +20,7 @@ from recorder.daemon.loop import Loop
 from recorder.daemon.peers import Peer, is_same_user
 from recorder.daemon.policy import PolicyFile
 from recorder.daemon.prompt_answers import PromptAnswers
-from recorder.daemon.roster import Roster
+from recorder.daemon.roster import PROMPT_SECONDS, Roster
 from recorder.daemon.shells import Services
 from recorder.paths import Paths
 
@@ -120,6 +120,7 @@ class Recorder:
         return not self._is_leaving
 
     def _answer_doorbell(self) -> None:
+        self._loop.put_off(self._post.doorbell, PROMPT_SECONDS)
         os.read(self._post.doorbell, 4096)
         self._shells.scan()
         self._shells.reopen_replaced()

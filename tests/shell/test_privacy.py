@@ -280,6 +280,14 @@ def test_a_nested_shell_without_a_line_editor_keeps_no_output(terminals, home):
     assert terminals.outputs() == {"sh enter": None}
 
 
+def test_a_shells_child_that_has_yet_to_run_a_program_is_no_nested_shell(terminals):
+    terminal = private_terminal(terminals, "bash")
+    line = "(trap '' TSTP TTOU; echo be''fore; read; echo after)"
+    terminal.start(line, "before\r\n")
+    terminal.start("", PROMPT)
+    assert terminals.outputs() == {line: "before\nafter\n"}
+
+
 def test_keys_echoed_by_a_programs_own_terminal_are_not_in_its_output(terminals, home):
     """As under sudo, `ssh -t` and `docker run -t`."""
     (home / "wrap.py").write_text("import pty\npty.spawn(['sh', '-c', 'echo before; read x; echo after'])\n")

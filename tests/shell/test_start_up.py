@@ -30,6 +30,14 @@ def test_lines_after_the_hook_run_once_and_lines_before_it_start_afresh(terminal
     assert (home / "runs").read_text() == "ran\n"
 
 
+def test_programs_that_the_start_up_file_runs_inherit_no_fifo(terminals, shell, home):
+    terminals(shell, "", "ls -l /dev/fd/ >~/inherited; env >>~/inherited")
+    inherited = (home / "inherited").read_text()
+    assert "/dev/pts/" in inherited
+    assert "/run/" not in inherited
+    assert "HARK_RELAY" not in inherited
+
+
 def test_a_login_shell_stays_one(terminals, shell, home):
     (home / ".bash_profile").write_text(". ~/.bashrc\n")
     terminal = terminals(shell, words=[f"-{shell}"])

@@ -8,6 +8,7 @@ from recorder.capture.relay.shell_start import signals_ignored_by
 _INTERRUPT = b"\x03"
 _JOB_SIGNALS = (1 << (_signal.SIGTSTP - 1)) | (1 << (_signal.SIGTTOU - 1))
 """Only a shell with job control ignores both."""
+_FORKED_WITHOUT_EXEC = 0x40
 
 
 class PromptWatch:
@@ -28,4 +29,14 @@ class PromptWatch:
         if b"%d" % leader == self._shell:
             return follows_interrupt and is_editing  # A second Ctrl-C has cut the hook short.
         # A nested shell without the hook, whose lines nobody judges.
-        return (b"\r" in keys or b"\n" in keys) and signals_ignored_by(leader) & _JOB_SIGNALS == _JOB_SIGNALS
+        return (b"\r" in keys or b"\n" in keys) and _is_interactive_shell(leader)
+
+
+def _is_interactive_shell(pid: int) -> bool:
+    """A shell's child ignores the same signals until it runs its program, so that is asked first."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as stat:
+            flags = int(stat.read().rpartition(b") ")[2].split()[6])
+    except (OSError, IndexError):
+        return False
+    return not flags & _FORKED_WITHOUT_EXEC and signals_ignored_by(pid) & _JOB_SIGNALS == _JOB_SIGNALS

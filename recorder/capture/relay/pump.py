@@ -61,7 +61,7 @@ class Pump:
                 self._read_output(now)
             elif not self._to_screen:
                 self._rest(now)
-            if self._to_screen:
+            else:
                 self._write_screen()
             if self._terminal in readable:
                 self._read_keys()
@@ -97,7 +97,8 @@ class Pump:
     def _rest(self, now: float) -> None:
         self._echo.expire(now)
         if self._scanner.held and now >= self._release_at:
-            self._pass_on(self._scanner.release())
+            self._to_screen = self._scanner.release()
+            self._capture(self._to_screen)
 
     def _take_signals(self, numbers: bytes) -> bool:
         if _signal.SIGHUP in numbers:
@@ -114,9 +115,14 @@ class Pump:
         except OSError:
             data = b""
         self._master_is_open = bool(data)
-        for output, marker in self._scanner.split(data):
+        pieces = self._scanner.split(data)
+        for output, _ in pieces:
+            self._to_screen += output
+        if self._to_screen:
+            self._write_screen()  # First, since the user waits for nothing else.
+        for output, marker in pieces:
             if output:
-                self._pass_on(output)
+                self._capture(output)
             if marker:
                 self._take_marker(marker)
         self._release_at = now + _HOLD_SECONDS
@@ -124,8 +130,7 @@ class Pump:
             self._follow_at = [now + seconds for seconds in _FOLLOW_SECONDS]
         return bool(data)
 
-    def _pass_on(self, output: bytes) -> None:
-        self._to_screen += output
+    def _capture(self, output: bytes) -> None:
         kept, dropped = self._echo.remove(output)
         if self._capturing and dropped:
             self._outbox.add(wire.GAP, b"%d" % dropped)

@@ -1,8 +1,11 @@
-"""Starting the user's shell on the inner pty, as it was started on the outer one."""
+"""Starting the user's shell on the inner pty, as it was started on the outer one.
+
+The first prompt waits for this, so it uses ``posix``: importing ``os`` takes a tenth of an interpreter start.
+"""
 
 import _signal  # type: ignore[import-not-found]
 import fcntl
-import os
+import posix
 import sys
 import termios
 
@@ -10,6 +13,8 @@ MASTER_FD = 9
 """Opened by shell/relay.sh, which keeps it if this process dies."""
 ENVIRONMENT_FD = 7
 """Where the hook writes the environment that the shell began with."""
+_FIRST_HANDED_FD = 230
+"""Above those among which the bash hook looks for its own."""
 
 
 def open_slave(master: int) -> tuple[int, str]:
@@ -22,29 +27,32 @@ def open_slave(master: int) -> tuple[int, str]:
         fcntl.ioctl(master, 0x20007454)  # TIOCPTYGRANT
         fcntl.ioctl(master, 0x20007452)  # TIOCPTYUNLK
         name = fcntl.ioctl(master, 0x40807453, bytes(128)).rstrip(b"\0").decode()  # TIOCPTYGNAME
-    return os.open(name, os.O_RDWR | os.O_NOCTTY), name
+    return posix.open(name, posix.O_RDWR | posix.O_NOCTTY), name
 
 
 def first_environment() -> dict[bytes, bytes]:
     """With it, start-up lines that run a second time give what they gave the first time, and SHLVL stays."""
     with open(ENVIRONMENT_FD, "rb", closefd=False) as pipe:
         entries = [entry.partition(b"=") for entry in pipe.read().split(b"\0")]
-    return {name: value for name, equals, value in entries if name and equals} or dict(os.environb)
+    return {name: value for name, equals, value in entries if name and equals} or dict(posix.environ)
 
 
-def start_shell(slave: int, program: str, words: list[str], environment: dict[bytes, bytes]) -> int:
-    ignored = signals_ignored_by(os.getppid())
-    if pid := os.fork():
+def start_shell(
+    slave: int, program: str, words: list[str], environment: dict[bytes, bytes], run_directory: str, terminal_id: str
+) -> int:
+    ignored = signals_ignored_by(posix.getppid())
+    if pid := posix.fork():
         return pid
     try:
-        os.login_tty(slave)
+        posix.login_tty(slave)
         _close_environment_pipe()
+        environment[b"HARK_RELAY_FIFOS"] = _make_fifos(program, run_directory, terminal_id).encode()
         # Python ignores the first two, and /bin/sh the others in what it runs in the background.
         for number in (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGINT, _signal.SIGQUIT):
             _signal.signal(number, _signal.SIG_IGN if ignored >> (number - 1) & 1 else _signal.SIG_DFL)
-        os.execve(program, words, environment)
+        posix.execve(program, words, environment)
     finally:
-        os._exit(127)
+        posix._exit(127)
 
 
 def session_leader(master: int) -> int:
@@ -52,7 +60,7 @@ def session_leader(master: int) -> int:
     if sys.platform == "linux":
         return int.from_bytes(fcntl.ioctl(master, 0x5429, bytes(4)), sys.byteorder)  # TIOCGSID
     else:  # noqa: RET505 (the type checker needs the branch)
-        return os.getsid(os.tcgetpgrp(master))
+        return posix.getsid(posix.tcgetpgrp(master))
 
 
 def copy_size(source: int, target: int) -> None:
@@ -71,13 +79,38 @@ def write_proc(path: str, data: bytes, offset: int = 0) -> None:
         pass
 
 
+def _make_fifos(program: str, run_directory: str, terminal_id: str) -> str:
+    """The hook would need mkfifo for this, and in bash dd too. Returns what the hook must know of them."""
+    shell = "zsh" if "zsh" in program.rpartition("/")[2] else "bash"
+    pid, token = posix.getpid(), terminal_id.partition("-")[2]
+    base = f"{run_directory}/{pid}-{token}"
+    events, scratch = f"{base}.{shell}.output.{terminal_id}.events", f"{base}.scratch"
+    umask = posix.umask(0o077)
+    try:
+        for path in (f"{base}.replies", events) if shell == "zsh" else (f"{base}.replies", scratch, events):
+            posix.mkfifo(path)
+        descriptors = "" if shell == "zsh" else f"{_open_for_bash(events)}:{_open_for_bash(scratch)}"
+    except OSError:
+        return ""
+    finally:
+        posix.umask(umask)
+    return f"{shell}:{pid}:{token}:{descriptors}"
+
+
+def _open_for_bash(fifo: str) -> int | str:
+    try:
+        return fcntl.fcntl(posix.open(fifo, posix.O_RDWR | posix.O_NONBLOCK), fcntl.F_DUPFD, _FIRST_HANDED_FD)
+    except OSError:
+        return ""
+
+
 def _close_environment_pipe() -> None:
     """bash leaves a second descriptor of a process substitution open, counting down from 63."""
-    pipe = os.fstat(ENVIRONMENT_FD)
+    pipe = posix.fstat(ENVIRONMENT_FD)[1:3]  # Inode and device.
     for descriptor in (ENVIRONMENT_FD, *range(58, 64), *range(10, 14)):
         try:
-            if os.path.samestat(pipe, os.fstat(descriptor)):
-                os.close(descriptor)
+            if posix.fstat(descriptor)[1:3] == pipe:
+                posix.close(descriptor)
         except OSError:
             pass
 
