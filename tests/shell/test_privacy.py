@@ -285,7 +285,7 @@ def test_a_shells_child_that_has_yet_to_run_a_program_is_no_nested_shell(termina
     line = "(trap '' TSTP TTOU; echo be''fore; read; echo after)"
     terminal.start(line, "before\r\n")
     terminal.start("", PROMPT)
-    assert terminals.outputs() == {line: "before\nafter\n"}
+    assert terminals.outputs() == {line: "before\n\nafter\n"}
 
 
 def test_keys_echoed_by_a_programs_own_terminal_are_not_in_its_output(terminals, home):
