@@ -41,7 +41,12 @@ def start_shell(
     slave: int, program: str, words: list[str], environment: dict[bytes, bytes], run_directory: str, terminal_id: str
 ) -> int:
     ignored = signals_ignored_by(posix.getppid())
+    has_run, closed_on_exec = posix.pipe()
     if pid := posix.fork():
+        # Going on at once would keep the child waiting for this core.
+        posix.close(closed_on_exec)
+        posix.read(has_run, 1)
+        posix.close(has_run)
         return pid
     try:
         posix.login_tty(slave)
