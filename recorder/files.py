@@ -10,6 +10,9 @@ from recorder.errors import HarkError
 
 PARTIAL_SUFFIX = ".partial"
 
+_SLICE = 256 * 1024
+"""Encoding a flood of output at once would double the memory that it takes."""
+
 
 def private_directory(path: Path) -> Path:
     """Create ``path`` and its missing parents as 0700."""
@@ -32,12 +35,15 @@ def open_private(path: Path, flags: int = os.O_RDWR) -> int:
     return descriptor
 
 
-def write_private(path: Path, content: str | bytes, *, durable: bool = True) -> None:
-    """Replace ``path`` in one step. Without ``durable``, a power cut may lose the write."""
+def write_private(path: Path, content: str | bytes, *, durable: bool = True) -> int:
+    """Replace ``path`` in one step, and return its size. Without ``durable``, a power cut may lose the write."""
     partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
     try:
         with open(open_private(partial, os.O_WRONLY | os.O_EXCL), "wb") as file:
-            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            size = 0
+            for start in range(0, len(content), _SLICE):
+                piece = content[start : start + _SLICE]
+                size += file.write(piece.encode(errors="replace") if isinstance(piece, str) else piece)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
@@ -45,6 +51,7 @@ def write_private(path: Path, content: str | bytes, *, durable: bool = True) -> 
     except BaseException:
         partial.unlink(missing_ok=True)
         raise
+    return size
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from recorder.cli.screen import Cell, Styled, json_option, print_json, say, tabl
 from recorder.errors import HarkError
 from recorder.paths import Paths, current_paths
 from recorder.settings import load_settings
+from recorder.store.database import create_if_missing
 from recorder.store.projects import Projects
 
 _MODE_STYLES = {"recording": "green", "incognito": "yellow", "off": "dim"}
@@ -26,6 +27,7 @@ def on_command() -> None:
     """
     paths = current_paths()
     modes.set_recording(paths, True)
+    create_if_missing(paths)
     was_incognito = modes.end_incognito(paths)
     control.request(paths, "mode")
     here = " Incognito has ended in this one." if was_incognito else ""

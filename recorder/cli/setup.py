@@ -46,6 +46,7 @@ def setup_command(yes: bool, remove: bool) -> None:
 def _set_up(paths: Paths, yes: bool) -> None:
     # Not at the top: `hark init` may run at every shell's start.
     from recorder.capture import modes, runtime, startup_files
+    from recorder.store.database import create_if_missing
 
     files = startup_files.startup_files()
     if not files:
@@ -64,6 +65,7 @@ def _set_up(paths: Paths, yes: bool) -> None:
         else:
             say("Added the block to " if changed else "Already set up: ", _short(file.path))
     modes.set_recording(paths, True)
+    create_if_missing(paths)
     if refused == len(files):
         raise HarkError("no start-up file could be changed; add the lines above by hand, then open a new terminal")
     say(Styled("Recording", "green"), " in every new terminal. After a failure, try `hark why`.")

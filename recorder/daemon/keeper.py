@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, LiteralString
 
+from recorder.daemon import heap
 from recorder.daemon.backlog import Backlog, Desk
 from recorder.daemon.edit_watch import EditWatch
 from recorder.daemon.runs import Run
@@ -133,7 +134,10 @@ class Keeper:
         stream = None
         if raw:
             stream = run.stream = run.stream or gate.output()
+            is_flood = raw.size > heap.FLOOD_BYTES
             raw.move_to(stream)
+            if is_flood:
+                heap.give_back()
             if is_final and run.awaits_secrets:
                 stream.withhold()
             if is_final:

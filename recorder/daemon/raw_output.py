@@ -22,7 +22,7 @@ class RawOutput:
         self._head: deque[bytes | int] = deque()
         self._tail: deque[bytes | int] = deque()
         self._head_room = self._tail_room = self._half
-        self._dropped = 0
+        self._dropped = self._unused_room = 0
         self._full_screen = False
         self.recent = b""
         """Unmasked. Enough to find the error in, for a hint."""
@@ -62,7 +62,7 @@ class RawOutput:
 
     @property
     def size(self) -> int:
-        return 2 * self._half - self._head_room - self._tail_room
+        return 2 * self._half - self._head_room - self._tail_room - self._unused_room
 
     def keep_only_ends(self) -> None:
         """For when the keeper has fallen far behind."""
@@ -82,9 +82,12 @@ class RawOutput:
                 stream.feed(piece)
             elif piece:
                 stream.gap(piece)
+        with self._lock:
+            if stream.is_full and self._head_room > 0:
+                self._unused_room, self._head_room = self._head_room, 0
 
     def _clear(self) -> None:
-        self._head, self._tail, self._dropped, self.has_news = deque(), deque(), 0, False
+        self._head, self._tail, self._dropped, self._unused_room, self.has_news = deque(), deque(), 0, 0, False
         self._head_room = self._tail_room = self._half
 
     def _put(self, piece: bytes | int) -> None:

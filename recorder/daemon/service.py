@@ -1,11 +1,11 @@
 """The recorder: it listens to shells, relays and requests, and leaves when nobody needs it."""
 
 import os
+import queue
 import signal
 import sys
 import threading
 import time
-from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -159,9 +159,9 @@ class Recorder:
         return {shell.address.terminal: shell.cwd for shell in self._shells if shell.cwd}
 
     def _catch_up_from_keeper(self) -> dict[str, str]:
-        folders: Future[dict[str, str]] = Future()
-        self._loop.call_soon(lambda: folders.set_result(self._catch_up()))
-        return folders.result(_LAST_WRITES_SECONDS)
+        folders: queue.SimpleQueue[dict[str, str]] = queue.SimpleQueue()
+        self._loop.call_soon(lambda: folders.put(self._catch_up()))
+        return folders.get(timeout=_LAST_WRITES_SECONDS)
 
     def _dispatch(self, request: _Request) -> None:
         _, peer, kind, payload, _ = request

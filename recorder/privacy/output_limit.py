@@ -62,21 +62,24 @@ def _size(pieces: list[Piece]) -> int:
 
 
 def _joined(pieces: list[Piece]) -> str:
-    texts: list[str] = []
+    """As bytes, since one emoji makes a string four times as large."""
+    text = bytearray()
     missing = 0
     pieces.reverse()
     while pieces:
-        piece = pieces.pop()
-        if isinstance(piece, int):
-            missing += piece
-        elif piece:
-            texts += [*_gap_line(missing, texts), piece.decode(errors="ignore")]
+        if isinstance(pieces[-1], int):
+            missing += pieces[-1]
+        elif pieces[-1]:
+            text += _gap_line(missing, text)
+            text += pieces[-1]
             missing = 0
-    return "".join([*texts, *_gap_line(missing, texts)])
+        pieces.pop()
+    text += _gap_line(missing, text)
+    return text.decode(errors="ignore")
 
 
-def _gap_line(missing: int, texts_before: list[str]) -> list[str]:
+def _gap_line(missing: int, before: bytearray) -> bytes:
     if not missing:
-        return []
-    line_end = "\n" if texts_before and not texts_before[-1].endswith("\n") else ""
-    return [f"{line_end}[gap: {missing:,} bytes not kept]\n"]
+        return b""
+    line_end = "\n" if before and not before.endswith(b"\n") else ""
+    return f"{line_end}[gap: {missing:,} bytes not kept]\n".encode()

@@ -12,6 +12,8 @@ from recorder.privacy.masking.masker import Finding, Masked, Masker
 from recorder.privacy.output_limit import Piece, after_torn_start, before_torn_end, within_limit
 
 WITHHELD_OUTPUT = "[withheld: this output could not be masked safely]"
+FLOODING_LIMIT = 1024 * 1024
+"""For a command that is past its limit and still runs, since each save of it is soon replaced."""
 
 _MARGIN = 64 * 1024
 _FEED_SIZE = 256 * 1024
@@ -36,6 +38,11 @@ class OutputStream:
         self._closed = False
         self._withheld = False
         self._last_snapshot: tuple[Masker, Masked] | None = None
+
+    @property
+    def is_full(self) -> bool:
+        """From now on, only the end of what comes is kept."""
+        return self._held > self._limit
 
     def feed(self, data: bytes) -> None:
         """Take raw terminal bytes."""
@@ -70,10 +77,11 @@ class OutputStream:
         masker = masker._replace(literals=masker.literals | self._masker.literals)
         if self._last_snapshot is not None and self._last_snapshot[0] == masker:
             return self._last_snapshot[1]
-        masked = self._masked(masker)
-        if not self._closed:  # A quiet server is asked again at every query.
-            self._last_snapshot = (masker, masked)
-        return masked
+        if self._last_snapshot is not None and not self._stretches:
+            return masker.mask(self._last_snapshot[1].text)
+        self._last_snapshot = None
+        self._last_snapshot = (masker, self._masked(masker))  # A quiet server is asked again at every query.
+        return self._last_snapshot[1]
 
     def _append(self, text: str) -> None:
         self._last_snapshot = None
@@ -107,8 +115,12 @@ class OutputStream:
     def _masked(self, masker: Masker) -> Masked:
         pieces: list[Piece] = []
         findings: list[Finding] = []
-        for stretch in self._stretches:
-            is_last = stretch is self._stretches[-1]
+        waiting = self._stretches[::-1]
+        if self._closed:  # Each goes as soon as it is masked.
+            self._stretches = []
+        while waiting:
+            stretch = waiting.pop()
+            is_last = not waiting
             text, found, failure = masker.mask(
                 stretch.text.decode(errors="ignore") + (self._pending() if is_last else ""),
                 after_gap=stretch.lost_before > 0,
@@ -119,11 +131,13 @@ class OutputStream:
             if not pieces:  # A secret that is named at the start may be repeated without its name at the end.
                 masker = masker._replace(found_earlier=masker.found_earlier + found)
             raw = text.encode()
+            del text
             start = after_torn_start(raw) if stretch.torn else 0
             end = len(raw) if is_last else max(start, before_torn_end(raw))
             pieces += [stretch.lost_before + start, raw[start:end], len(raw) - end]
-            del text, raw
-        return Masked(within_limit(pieces, self._limit), tuple(findings))
+            del raw, stretch
+        limit = min(self._limit, FLOODING_LIMIT) if self.is_full and not self._closed else self._limit
+        return Masked(within_limit(pieces, limit), tuple(findings))
 
     def _pending(self) -> str:
         """The whole lines that may still be redrawn. An unfinished one could end in half a token."""

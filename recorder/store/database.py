@@ -118,6 +118,13 @@ class Store:
         self.close()
 
 
+def create_if_missing(paths: Paths) -> None:
+    """Spares the recorder the 8 MB that the migration library would take for as long as it runs."""
+    with suppress(OSError, sqlite3.Error, HarkError):  # The recorder tries again, and reports it.
+        if not database_path(paths).exists():
+            Store.write(paths).close()
+
+
 def is_corruption(error: BaseException | None) -> bool:
     primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     return primary_code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

@@ -1,5 +1,6 @@
 """The part of an output that the database holds: its start, its error lines and its end."""
 
+import re
 from collections.abc import Sequence
 
 WHOLE_UP_TO = 2000
@@ -7,6 +8,8 @@ HEAD = 300
 TAIL = 700
 ERROR_LINES = 2000
 GAP = "[…]"
+
+_VISIBLE = re.compile(r"\S")
 
 
 def excerpt_of(output: str, error_spans: Sequence[tuple[int, int]] = ()) -> str:
@@ -23,7 +26,7 @@ def excerpt_of(output: str, error_spans: Sequence[tuple[int, int]] = ()) -> str:
 
     excerpt, reached = "", 0
     for start, end in sorted(spans):
-        if output[reached:start].strip():
+        if _VISIBLE.search(output, reached, start):
             excerpt = f"{excerpt.removesuffix(chr(10))}\n{GAP}\n"
         else:
             start = reached

@@ -181,9 +181,10 @@ def _row(store: Store, command: Command, mark: ErrorMark | None) -> tuple[object
     output = command.output or ""
     excerpt = excerpt_of(output, mark.spans if mark else ())
     place = "none" if command.output is None else "excerpt" if excerpt == output else "file"
-    content = output.encode(errors="replace")
     if place == "file":
-        write_private(output_file(store, command.id), content, durable=False)
+        size = write_private(output_file(store, command.id), output, durable=False)
+    else:
+        size = len(output.encode(errors="replace"))
     return (
         *command[:14],
         ujson.dumps(command.edits, ensure_ascii=False) if command.edits else None,
@@ -193,5 +194,5 @@ def _row(store: Store, command: Command, mark: ErrorMark | None) -> tuple[object
         (mark and mark.signature) or None,
         (mark and mark.cause.value) or None,
         place,
-        len(content),
+        size,
     )

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recorder.privacy.masking.masker import Masker
-from recorder.privacy.output_stream import WITHHELD_OUTPUT, OutputStream
+from recorder.privacy.output_stream import FLOODING_LIMIT, WITHHELD_OUTPUT, OutputStream
 from tests.support.made_up_secrets import draw, key_lines, leaks, read_cases, token
 
 LIMIT = 100_000
@@ -97,6 +97,24 @@ def test_memory_is_flat(unit):
     stream.feed(b"\nerror: the last line\n")
     assert peak < 8_000_000
     assert stream.snapshot().text.endswith("\nerror: the last line\n")
+
+
+def test_a_running_flood_shows_its_ends_and_has_all_its_room_once_it_is_over():
+    stream = OutputStream(Masker(), 2 * FLOODING_LIMIT)
+    stream.feed(b"first\n" + (b"y" * 999 + b"\n") * 3000 + b"last\n")
+    running = stream.snapshot().text
+    stream.close()
+    for text, limit in ((running, FLOODING_LIMIT), (stream.snapshot().text, 2 * FLOODING_LIMIT)):
+        assert text.startswith("first\n") and text.endswith("\nlast\n") and text.count("[gap") == 1
+        assert 0.99 * limit < len(text) <= limit
+
+
+def test_a_closed_stream_masks_a_secret_that_became_known_later():
+    stream = OutputStream(Masker(), LIMIT)
+    stream.feed(b"got plum-heron-77\n")
+    stream.close()
+    assert stream.snapshot().text == stream.snapshot().text == "got plum-heron-77\n"
+    assert stream.snapshot(Masker(literals=frozenset(["plum-heron-77"]))).text == "got [masked:variable]\n"
 
 
 def test_a_snapshot_of_running_output_holds_whole_lines_only():

@@ -64,7 +64,7 @@ class Scan:
         self.deadline = deadline
         self.is_command = is_command
         self.after_gap = after_gap
-        self.folded = text.encode("ascii", "replace").lower().decode()
+        self.folded = (text if text.isascii() else text.encode("ascii", "replace").decode()).lower()
         """Lower-case ASCII with the same offsets, and with markers blanked so that their words wake no rule."""
         self.markers: list[tuple[int, int]] = []
         if MARKER_START in text:

@@ -8,7 +8,7 @@ from recorder.privacy.masking.values import looks_generated, looks_random
 from recorder.privacy.masking.vendor_table import SHAPES, VENDORS
 
 _SHORTEST = 16
-_TOKEN_BYTES = bytes(120 if bytes([byte]).isalnum() or byte in b"_-.~+/=:!%$" else 32 for byte in range(256))
+_TOKEN_SHAPES = ["x" if chr(code).isalnum() or chr(code) in "_-.~+/=:!%$" else " " for code in range(128)]
 _ALNUM_BYTES = bytes(120 if bytes([byte]).isalnum() else 32 for byte in range(256))
 _PLAIN_BYTES = b"abcdefghijklmnopqrstuvwxyz_-.~+/=:!%$"
 _LONGEST = 16384
@@ -28,11 +28,11 @@ _DIGEST_WORDS = word_set("sha1 sha256 sha384 sha512 md5 pk pub public phc price 
 
 def find_vendor_tokens(scan: Scan) -> Iterator[Span]:
     """Looks only at long runs of the characters that tokens are made of, and at each distinct run once."""
-    shapes = scan.folded.encode().translate(_TOKEN_BYTES)
+    shapes = scan.folded.translate(_TOKEN_SHAPES)
     known: dict[str, list[Span]] = {}
     end = 0
-    while (start := shapes.find(b"x" * _SHORTEST, end)) >= 0:
-        end = shapes.find(b" ", start)
+    while (start := shapes.find("x" * _SHORTEST, end)) >= 0:
+        end = shapes.find(" ", start)
         end = len(shapes) if end < 0 else end
         start += scan.text[start] in "+-"  # A diff's sign.
         run = scan.text[start:end]
