@@ -11,6 +11,8 @@ from recorder.extract.vocabulary import is_test_file, telling_words
 # Not `java.lang.Error`, which is a class.
 _PATH = re.compile(r"(?<![\w./@-])[\w./@-]*\w\.(?:[a-z]\w*+|[A-Z]\b)(?!\.\w)|\b(?:Make|Docker|Gem|Rake)file\b")
 _PLACED_PATH = re.compile(rf"(?:{_PATH.pattern})(?=[:(,\"'`’)\]]| line | \.\.)")
+_AT_LINE = re.compile(rf"(?:{_PATH.pattern})(?=:\d| line \d| on line \d)")
+_MAKE_TRAILER = re.compile(r"\*\*\* \[.*")
 _NO_PROJECT = re.compile(
     r"package\.json|cargo\.toml|go\.mod|pom|makefile|gemfile|git repo|cmakelists|pyproject|compose"
 )
@@ -52,9 +54,16 @@ class Error:
         return frozenset(_PATH.findall(self.cause))
 
     @cached_property
+    def missing_files(self) -> frozenset[str]:
+        """Those that could not be opened, as opposed to the source that tried to."""
+        return self.files - set(_AT_LINE.findall(self.cause)) if self.kind == "file" else frozenset()
+
+    @cached_property
     def files_nearby(self) -> frozenset[str]:
         """Those that the output names around the cause, as in a traceback; not those in echoed commands."""
-        return frozenset(_PLACED_PATH.findall(self.context)) | self.files
+        by_the_way = self.stage == Stage.LINK or self.kind == "assertion"  # Make names its file whatever has failed.
+        context = _MAKE_TRAILER.sub("", self.context) if by_the_way else self.context
+        return frozenset(_PLACED_PATH.findall(context)) | self.files
 
     @property
     def is_telling(self) -> bool:

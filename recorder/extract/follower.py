@@ -106,7 +106,7 @@ class Follower:
         if evidence.shows(step, error) and step.culprit and (relation != "other" or step.is_near(problem.first)):
             is_back = relation != "other" or step.error.signature == error.signature
             return is_back and (problem.state == "open" or self._reopen(problem)) and self._add_run(problem, step)
-        if problem.state == "open" and relation == "partial" and evidence.fails_the_same_tests(error, step.error):
+        if problem.state == "open" and relation == "partial" and self._is_a_failed_attempt(problem, step):
             return self._add_run(problem, step)
         if problem.state != "open" or relation in ("other", "partial") or retry.action != step.culprit:
             self._got_further(problem, step, retry)
@@ -117,6 +117,13 @@ class Follower:
         if not (error.is_telling and step.error.is_telling) and not (error.stage == Stage.LAUNCH < step.error.stage):
             return self._add_run(problem, step)
         return self._failed_differently(problem, step, retry)
+
+    def _is_a_failed_attempt(self, problem: Problem, narrower: Step) -> bool:
+        old, new = problem.error, narrower.error
+        if evidence.fails_the_same_tests(old, new):
+            return True
+        between = self.steps.between(problem.first, narrower, LONGEST_TRAIL) if new.stage < old.stage else None
+        return between is not None and evidence.was_brought_in(old, new, Trail(problem.runs, between, narrower))
 
     def _got_further(self, problem: Problem, step: Step, retry: Retry) -> None:
         """In ``make && ./app``, a failure of the second shows that the first has passed."""

@@ -4,6 +4,7 @@ import posixpath
 import re
 
 _WORD = re.compile(r"[a-z][a-z0-9_]{2,}|\d{3,}")
+_SUFFIX = re.compile(r"(?<=\w)\.(?:php|lua|tcl|[ch]pp|[cm]js|[jt]sx|sql|ya?ml|toml|xml|html|csv|conf|ini|log)\b")
 _COMMON = frozenset(
     """the and for not but was are has have with from this that into out can cannot could does did you your any all
     error errors err fatal failed failure fail warning exception found find such file files directory line column
@@ -37,7 +38,7 @@ _LANGUAGE_OF = {suffix: row for row in _LANGUAGES for suffix in row.split()}
 
 
 def telling_words(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(text.lower())) - _COMMON
+    return frozenset(_WORD.findall(_SUFFIX.sub("", text.lower()))) - _COMMON
 
 
 def shared_words(these: frozenset[str], those: frozenset[str]) -> frozenset[str]:

@@ -63,3 +63,32 @@ def test_a_reason_that_portage_gives_is_kept():
 )
 def test_advice_and_bare_trailers_do_not_stand_for_the_cause(output, told):
     assert told in diagnose(output).cause
+
+
+RPM_BUILD, RPM_END = "start\nExecuting(%build): sh -e x\n", "error: Bad exit status from x (%build)\n"
+MAKE_END = "make: *** [Makefile:2: all] Error 1\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "cause", "after"),
+    [
+        (f"{RPM_BUILD}a.c:1:1: error: x\n{MAKE_END}Executing(%doc): x\n", "error: File not found: /a", ""),
+        (f"{RPM_BUILD}+ git describe\n{TOLERATED}+ cd src\n", "sh: cd: can't cd to src", RPM_END),
+        (f"{RPM_BUILD}{TOLERATED}+ /usr/lib/rpm/check-buildroot\n", "Found '/r' in installed files", RPM_END),
+        (f"{TOLERATED}-- Build files have been written to: b\n", "sh: 1: bison: not found", MAKE_END),
+        ("", "a.c:1:1: error: x", f"{MAKE_END}-- Build files have been written\n" + "step\n" * 900 + MAKE_END),
+        ("-- Could NOT find Doxygen (missing: DOXYGEN)\n", "mv: cannot stat 'a'", MAKE_END),
+        ("", "a.cc:1:1: error: first", "a.cc:1:2: note: candidate\n" * 150 + "a.cc:9:1: error: second\n" + MAKE_END),
+        ("error: linking with `cc` failed\n  ", "= note: rust-lld: error: unable to find library -lz", ""),
+        ("> Task :version\n", '> Cannot run program "git": error=2, No such file', MAKE_END),
+        ("╷\n│ ", "Error: Module not installed", '│\n│    2: module "net" {\n╵\n'),
+    ],
+    ids=range(10),
+)
+def test_what_the_build_got_past_is_not_the_cause(before, cause, after):
+    assert first_line(f"{before}{cause}\n{after}") == cause
+
+
+def test_a_message_that_cmake_wraps_is_kept_whole():
+    error = "CMake Error at a.cmake:2 (message):\n  Could NOT find KF5 (missing:\n  Plasma)"
+    assert diagnose(f"{error}\nCall Stack:\n  b.cmake:1\n").cause == error.replace("  ", "")

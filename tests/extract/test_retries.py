@@ -150,3 +150,24 @@ def test_what_was_already_so_and_a_mistyped_target_are_no_problems(story):
     story.run("make tset", 2, "make: *** No rule to make target 'tset'.  Stop.\n")
     story.run("make test")
     assert story.outcomes() == []
+
+
+@pytest.mark.parametrize(
+    ("failing", "error", "later"),
+    [
+        ("lua avg.lua 0", "lua: avg.lua:1: attempt to divide by zero", "lua avg.lua 2"),
+        ("tsc -p a", "a/i.ts:1:7 - error TS2322: Type 'string' is wrong", "tsc -p b"),
+        ("tsc", "i.ts:1:7 - error TS2322: Type 'string' is wrong", "tsc --listFilesOnly"),
+        ("go test", "--- FAIL: TestZone (0.00s)", "go test -c"),
+    ],
+)
+def test_another_input_or_a_listing_proves_nothing(story, failing, error, later):
+    story.run(failing, 1, error)
+    story.run(later)
+    assert story.outcomes() == [("unresolved",)]
+
+
+def test_meson_compile_is_ninja(story):
+    story.run("ninja -C build", 1, "../cart.c:1:1: error: unknown type name 'u8'")
+    story.run("meson compile -C build", edits=(edit("cart.c"),))
+    assert story.outcomes() == [("solved", "cart.c")]

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
@@ -15,6 +16,7 @@ _FILE = re.compile(r"[^\s=]*\.[A-Za-z]\w{0,5}$")
 _ADDRESS = re.compile(r"(?:localhost|\d+(?:\.\d+){3})(?::\d+)?|^https?")
 _VERSION = re.compile(r"(?<=\w)(?:[=<>~!]=|[@<>=]).*")
 _JOBS = re.compile(r"-j\d*|--parallel|--jobs(?:=\d+)?")
+_EVASIVE_NAME = re.compile(tools.EVASIVE_NAME)
 _EVERYTHING = {".", "./", "./...", "...", "--workspace", "--all", "--workspaces"}
 
 
@@ -71,13 +73,19 @@ def compare(failed: Action, failed_in: str, later: Action, later_in: str, error:
     if found.relation == "variant":
         variables = sorted(word for word in later.setup - failed.setup if "=" in word or word.startswith("-I"))
         found = found._replace(added=(*found.added, *variables))
-    evasive = tools.EVASIVE[""] | tools.EVASIVE.get(later.program, frozenset())
     names = [word.partition("=")[0] for word in found.added]
-    if any(name in evasive or (error.tests and len(name) > 2 and f"{name}=" in tools.SELECTING) for name in names):
+    selects = error.tests and any(len(name) > 2 and f"{name}=" in tools.SELECTING for name in names)
+    if selects or evades(later.program, found.added):
         return _PARTIAL
     if error.kind in ("other", "assertion") and _strictness(failed) - _strictness(later):
         return _PARTIAL
     return found._replace(moved=place == "moved")
+
+
+def evades(program: str, words: Iterable[str]) -> bool:
+    """Whether, with these arguments, the program skips its work or overlooks its errors."""
+    evasive = tools.EVASIVE[""] | tools.EVASIVE.get(program, frozenset())
+    return any(word.partition("=")[0] in evasive or _EVASIVE_NAME.match(word) for word in words)
 
 
 def was_not_found(failed: Action, error: Error) -> bool:
@@ -202,8 +210,11 @@ def _is_replaced(word: str, old: list[str], added: list[str], error: Error) -> b
     if _FILE.match(word):
         return False
     if _is_value(word, old):
-        return old[old.index(word) - 1] not in tools.TARGET_OPTIONS
-    return "=" in word or word.isdigit() or (len(word) <= 5 and any(set(new) & set(word) >= {"f"} for new in added[:1]))
+        is_at_fault = any(is_within(name, word.removeprefix("./")) for name in error.files - error.missing_files)
+        return old[old.index(word) - 1] not in tools.TARGET_OPTIONS and not is_at_fault
+    if word.isdigit():  # Another port is a remedy; another input is another job.
+        return error.kind not in ("other", "assertion") or word in re.findall(r"\d+", error.message)
+    return "=" in word or (len(word) <= 5 and any(set(new) & set(word) >= {"f"} for new in added[:1]))
 
 
 def _is_rewording(program: str, other: str) -> bool:

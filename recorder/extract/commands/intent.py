@@ -23,6 +23,9 @@ _QUERY = re.compile(
     r"|scan|dbsize|llen|lrange)(?![\w=.-])|\\[dl]|\.(?:tables|schema)|-l$"
 )
 _IN_PLACE = re.compile(r"-[a-z0-9]*i|--in-place")
+_INLINE = re.compile(r"-[lnw]*[eE]|-[cpr]")
+_PRINTS = re.compile(r"\b(?:print\w*|puts|pp? |say|echo|console\.|var_dump)")
+_ALTERS = re.compile(r"(?i)write|put_contents|download|install|create|mkdir|remove|unlink|delete|insert|update|>")
 _REWRITING = {"--fix", "--write", "--autocorrect", "-a", "-A"}
 _ONLY_REPORTING = {"--check", "--check-only", "--diff", "--dry-run", "--list-different", "-check"}
 
@@ -127,6 +130,8 @@ def _program(argv: list[str]) -> tuple[str, str, list[str], list[str]]:
                 return posixpath.basename(word), word, argv[:at], argv[at + 1 :]
     if name == "cmake" and argv[1:2] == ["--build"]:  # It runs make or ninja in that directory.
         return "make", "", ["cmake"], ["-C", *(word for word in argv[2:] if word not in ("--target", "-t"))]
+    if name == "meson" and argv[1:2] == ["compile"]:
+        return "make", "", [], argv[2:]
     is_namesake = tools.ROLES.get(name) in LOOKING and not argv[0].startswith(("/", "~", "$"))  # As `./test` is.
     if "/" in argv[0] and (is_namesake or not _is_known(name)):
         return posixpath.basename(argv[0]), argv[0], [], argv[1:]
@@ -209,6 +214,8 @@ def _role(program: str, goal: str, words: list[str], writes: bool) -> Role:
         return "probe"
     if program in tools.INTERPRETERS and not words:  # A prompt, or `node -v`.
         return "probe"
+    if program in tools.INTERPRETERS and not writes and _only_prints(words):
+        return "view"
     if program in ("ulimit", "umask") and all(word.startswith("-") for word in words):
         return "probe"
     if program == "git":
@@ -228,6 +235,8 @@ def _role(program: str, goal: str, words: list[str], writes: bool) -> Role:
         return "write" if to_file and role != "move" else role
     if role == "format" and _ONLY_REPORTING & set(words) and not _REWRITING & set(words):
         return "check"
+    if program in ("gofmt", "goimports", "shfmt") and "-w" not in words:
+        return "check"
     if "--clearCache" in words:
         return "clean"
     if role == "check" and _REWRITING & set(words):
@@ -235,6 +244,13 @@ def _role(program: str, goal: str, words: list[str], writes: bool) -> Role:
     if role == "prepare" and not writes and (any(map(_QUERY.match, words)) or _lists_archive(program, words)):
         return "view"
     return "test" if "--test" in words and role == "run" else role
+
+
+def _only_prints(words: list[str]) -> bool:
+    """A program given in line to look at something, as ``node -p`` and ``python -c 'print(x)'`` are."""
+    if any(map(_IN_PLACE.match, words)) or not any(map(_INLINE.fullmatch, words)):
+        return False
+    return ("-p" in words or bool(_PRINTS.search(words[-1]))) and not _ALTERS.search(words[-1])
 
 
 def _lists_archive(program: str, words: list[str]) -> bool:

@@ -26,7 +26,7 @@ ROLES = _by_name(
             groups, date, uname, hostname, man, help, tldr, history, clear, reset, sleep, wait, jobs, fg, bg, exit,
             logout, read, yes, seq, ping, dig, nslookup, host, nc, nm, ldd, objdump, readelf, otool, size, strings,
             xxd, od, hexdump, realpath, readlink, basename, dirname, getent, locale, uptime, nproc, pg_isready,
-            pkg-config, journalctl, dmesg, apt-cache, javap, perldoc, pydoc, ri, open, xdg-open, hark, tmux,
+            pkg-config, expr, let, journalctl, dmesg, apt-cache, javap, perldoc, pydoc, ri, open, xdg-open, hark, tmux,
             git diff, git grep, git log, git show, git status, git blame, git branch, git remote, git reflog,
             git shortlog, git describe, git ls-files, git rev-parse, git check-ignore, git merge-base,
             git ls-remote, go env, go doc, cargo metadata, npm view, npm outdated, npm audit, pip freeze, pip check,
@@ -47,6 +47,7 @@ ROLES = _by_name(
         "check": "ruff, flake8, pyflakes, pylint, mypy, pyright, eslint, shellcheck, rubocop, golangci-lint, yamllint",
         "install": """cpan, cpanm, dpkg, rpm, pacman, venv, virtualenv, ensurepip, ldconfig, bundle, npm i, npm ci,
             npm rebuild, npm link, go get, go mod, go work, uv venv, uv lock, poetry lock, composer require,
+            composer dump-autoload, composer dumpautoload,
             mix deps.get, git submodule, git lfs, rustup, dotnet restore""",
         "env": """export, unset, source, ., set, setopt, shopt, alias, unalias, ulimit, umask, hash, rehash,
             deactivate, eval, declare, typeset, nvm, pyenv, rbenv, sdk, module, direnv, conda activate, newgrp,
@@ -62,6 +63,7 @@ ROLES = _by_name(
         "stash": "git stash",
         "switch": "git switch, git checkout, git bisect",
         "restore": "git restore, git reset",
+        "run": "npm version",
     }
 )
 
@@ -139,6 +141,10 @@ PLACE_OPTIONS = {
     "cargo": ("-p", "--package", "--manifest-path"),
     "mvn": ("-pl", "-f"),
     "gradle": ("-p",),
+    "ctest": ("--test-dir",),
+    "meson": ("-C",),
+    "composer": ("-d", "--working-dir"),
+    **dict.fromkeys(("terraform", "tofu"), ("-chdir",)),
 }
 
 # Options that change what is shown and not what happens. Those with a final = take a value.
@@ -178,10 +184,13 @@ EVASIVE = {
     "git": _names("-n"),
     "gcc": _names("-c, -E, -S"),
     "gradle": _names("-x, -m"),
-    "go": _names("-n, -skip, -short, -list"),
+    "go": _names("-n, -c, -skip, -short, -list"),
     "ctest": _names("-N, -E"),
     "rsync": _names("-n"),
 }
+
+EVASIVE_NAME = r"--?(?:list|print|show|dump|dry|simulate|what-?if)(?:[-A-Z]|$)(?!-?(?:err|diff|local|cap|out))"
+"""In any tool, an option with such a name describes the work in place of doing it."""
 
 # Options without which a run tolerates what it failed for.
 STRICT = _names(
@@ -196,7 +205,7 @@ SELECTING = _names(
     --lib, --doc, --lf, --last-failed, --only-failures, --onlyChanged, --rerun-failed"""
 )
 
-TARGET_OPTIONS = _names("--bin, --example, --target, --test-dir")
+TARGET_OPTIONS = _names("--bin, --example, --target")
 """Another value for one of these makes another job."""
 
 FORGIVING = _names("psql, sqlite3, mysql")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from recorder.extract.diagnosis import build_log, tool_output
 from recorder.extract.diagnosis.build_log import SPINNER, line_at
 from recorder.extract.diagnosis.odd_line import odd_line_start
-from recorder.extract.diagnosis.ranks import NEEDLES, PLACE, failed_test, is_located, is_routine, rank
+from recorder.extract.diagnosis.ranks import NEEDLES, PLACE, failed_test, is_crash, is_located, is_routine, rank
 from recorder.extract.diagnosis.tool_output import Rank
 from recorder.extract.signature import LONGEST_LINE, essence, signature
 
@@ -23,6 +23,8 @@ _NEARBY = 40
 _MOST_DISTANCE_COSTS = 22
 _AFTERWARDS_COSTS = 16
 _LAST_WORDS = 6
+_PLACED = Rank.FAILED_TEST + 2
+"""The rank of any message with a file and a line."""
 _SHORT = 12
 """Lines. Where none of so few stands out, the cause is all of them."""
 _CONTEXT = 1500
@@ -30,6 +32,7 @@ _CONTEXT = 1500
 _MESSAGE = re.compile(r"(?!note|help)\w")
 _TRACEBACK = re.compile(r"traceback \(most recent call last\):\n(?:  .*+\n)++")
 _RAISED = re.compile(r"(?!KeyboardInterrupt)[\w.]+(?::|$)")  # What ends a traceback, whatever it is called.
+_INDENTED = re.compile(r"(?:\n?  .{1,200}\n){1,5}")
 _HEADING = re.compile("|".join(tool_output.HEADINGS))
 _DETAIL = re.compile("|".join(tool_output.DETAILS))
 _VAGUE = re.compile("|".join(tool_output.VAGUE))
@@ -75,7 +78,7 @@ def diagnose(output: str, program: str = "") -> Diagnosis | None:
 
 
 def _diagnose(output: str, program: str) -> Diagnosis | None:
-    text = build_log.without_dumped_logs(output).rstrip()
+    text = build_log.without_asides(output).rstrip()
     if not text:
         return None
     end = build_log.point_of_giving_up(text)
@@ -85,26 +88,27 @@ def _diagnose(output: str, program: str) -> Diagnosis | None:
     if start > phase and not any(line.rank >= Rank.DIAGNOSTIC and line.start <= end for line in lines):
         lines = _ranked_lines(text, phase)
     last_word = _last_word(text, phase, end)
-    best = _best(lines, end, text.count("\n", 0, end), text, last_word) if lines else _last_line(text)
+    suspects = _suspected(lines, text, phase, end)
+    best = _best(suspects, end, text.count("\n", 0, end), text, last_word) if lines else _last_line(text)
     others = _second_opinion([line for line in lines if line.start <= max(end, best.start) or not phase], best)
     odd = odd_line_start(text) if best.rank < Rank.TROUBLE else None
     if odd is not None and rank(line_at(text, odd)) <= (Rank.WARNING if best.rank == Rank.WARNING else Rank.NOISE):
         best = _Line(0, odd, line_at(text, odd).strip(), Rank.TROUBLE)
     elif last_word and best.rank < Rank.FAILED_TEST and phase:
-        best, others = last_word, _statement(text, best)[0] if best.rank > Rank.TRAILER else []
+        best, others = last_word, _statement(text, best)[0] if not build_log.is_giving_up(best.text) else []
     elif last_word and best.rank < Rank.DIAGNOSTIC and text.count("\n", best.start, last_word.start) > _NEARBY:
         others.insert(0, last_word.text)
     elif best.rank <= Rank.TROUBLE and text.count("\n") < _SHORT:
         others += [line.strip() for line in text.split("\n") if line.strip(SPINNER + " ") and not is_routine(line)]
     said, message = _statement(text, best)
-    details = [line for line in _lines_after(text, best, 8) if _DETAIL.match(line) and line not in said][:2]
+    details = [line for line in _details(text, best) if line not in said][:3]
     tests = [name for line in lines if (name := failed_test(line.text))]
     identity = [message]
     if _VAGUE.match(essence(message)) or best.rank <= Rank.TRAILER:
         identity += details or tests[:1] or [program]
     errors = [line for line in lines if line.rank >= min(best.rank, Rank.CAUSE)]
     return Diagnosis(
-        cause=_within_limit([*said, *details, *others]),
+        cause=_within_limit([*said, *details, *_lead_in(text, best), *others]),
         signature=signature(*identity),
         rank=best.rank,
         message=essence(message),
@@ -117,6 +121,28 @@ def _diagnose(output: str, program: str) -> Diagnosis | None:
             *((line.start, _end_of(text, line)) for line in errors[:20]),
         ),
     )
+
+
+def _suspected(lines: list[_Line], text: str, phase: int, end: int) -> list[_Line]:
+    """Without those that came before the command that failed or a test runner's report, if these tell anything."""
+    for start_of, least in ((build_log.start_of_last_command, Rank.CAUSE), (build_log.start_of_test_report, _PLACED)):
+        start = start_of(text, max(phase, lines[0].start), end) if lines else None
+        later = [] if start is None else [line for line in lines if line.start >= start]
+        if any(line.rank >= least and line.start <= end for line in later):
+            lines = later
+    return lines
+
+
+def _details(text: str, line: _Line) -> list[str]:
+    if line.text.startswith("CMake Error") and (wrapped := _INDENTED.match(text, _end_of(text, line))):
+        return [part.strip() for part in wrapped[0].split("\n") if part]
+    return [after for after in _lines_after(text, line, 8) if _DETAIL.match(after)][:2]
+
+
+def _lead_in(text: str, line: _Line) -> list[str]:
+    """The line above, where it says what was being done, or is the complaint that this one only sums up."""
+    above = line_at(text, text.rfind("\n", 0, line.start - 1) + 1).strip() if line.start else ""
+    return [above] if rank(above) >= (Rank.TROUBLE if above.endswith(":") else Rank.CAUSE) else []
 
 
 def _end_of(text: str, line: _Line) -> int:
@@ -197,8 +223,11 @@ def _best(lines: list[_Line], end: int, end_number: int, text: str, last_word: _
         return max(line.rank - distance + bonus, Rank.TROUBLE + 1 if line.rank >= Rank.CAUSE else 0)
 
     best = max(lines, key=lambda line: (worth(line), line.rank))
+    # Notes and quoted source keep a compiler's errors far apart.
+    gap = _SAME_BURST * (3 if best.rank == Rank.DIAGNOSTIC and is_located(best.text) else 1)
     for line in reversed(lines):
-        if line.rank == best.rank and 0 < best.number - line.number <= _SAME_BURST:
+        reach = gap if is_located(line.text) else _SAME_BURST
+        if line.rank == best.rank and 0 < best.number - line.number <= reach:
             best = line
     return best
 
@@ -206,6 +235,7 @@ def _best(lines: list[_Line], end: int, end_number: int, text: str, last_word: _
 def _last_word(text: str, phase: int, end: int) -> _Line | None:
     """What a build said just before it gave up. A tool that words its complaint like no other is heard here."""
     stop = text.rfind("\n", 0, end) if end < len(text) else 0
+    last_resort = None
     for _ in range(_LAST_WORDS):
         if stop <= phase:
             break
@@ -213,8 +243,10 @@ def _last_word(text: str, phase: int, end: int) -> _Line | None:
         line = line_at(text, start)
         if line.strip(" *>") and not is_routine(line) and rank(line) not in (Rank.TRAILER, Rank.WARNING):
             return _Line(0, start, line.strip(), max(rank(line), Rank.TROUBLE))
+        if rank(line) == Rank.WARNING:  # It may have been treated as an error.
+            last_resort = last_resort or _Line(0, start, line.strip(), Rank.TROUBLE)
         stop = start - 1
-    return None
+    return last_resort
 
 
 def _has_within(numbers: list[int], low: int, high: int) -> bool:
@@ -253,7 +285,8 @@ def _second_opinion(lines: list[_Line], best: _Line) -> list[str]:
     others = [line for line in near if line.rank >= max(Rank.CAUSE, best.rank - 20) and seen not in essence(line.text)]
     tests = [line for line in lines if failed_test(line.text) and seen not in essence(line.text)]
     strongest = [max(reversed(others), key=lambda line: line.rank)] if others else []
-    return [line.text for line in strongest + tests[:1]]
+    crashes = [line for line in near if is_crash(line.text)]
+    return [line.text for line in crashes[:1] + strongest + tests[:1]]
 
 
 def _within_limit(lines: list[str]) -> str:

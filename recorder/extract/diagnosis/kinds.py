@@ -31,7 +31,11 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
         r"in use(?! at )|eaddrinuse|already (?:running|allocated)|is locked|\.lock\b|resource busy|could not get lock",
     ),
     ("schema", r"no such (?:table|column)|(?:relation|column|database|role|table) .*(?:not|n't) exist|migration"),
-    ("connection", r"refused|(?:n't|not|failed to|unable to) connect|connection to .* failed|timed out|unreachable"),
+    (
+        "connection",
+        r"refused|(?:n't|not|failed to|unable to) connect|connection to .* failed|timed out|unreachable"
+        r"|bad gateway|error: 502",
+    ),
     ("variable", r"unbound variable|(?:not|n't) set\b|environment variable|parameter null"),
     (
         "dependency",
@@ -40,7 +44,8 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
         r"|(?:find|resolve|load|locate|open) (?:\w+ )?(?:module|package|crate)|could not find gem"
         r"|(?:package|gem|module|library) .*not (?:found|exist)|is not installed|externally.managed"
         r"|(?:open|loading) shared (?:object|librar)|\.h(?:pp)?'?: no such|\.h' file not found|cannot find -l"
-        r"|provides package|go\.sum|not in std|unresolved import|undeclared crate",
+        r"|provides package|go\.sum|not in std|unresolved import|undeclared crate"
+        r"|failed opening required|class .* not found|not (?:yet )?installed",
     ),
     (
         "file",

@@ -13,7 +13,7 @@ NEEDLES = (
     "unsupported", "corrupt", "differ", "forbid", "unauthor", "depends:", "warning", "would", "not ", "no ", "nothing ",
     "timed out", "timeout", "bad ", "too ", "out of ", "must ", "wrong", "died", "broken", "\ne ", "\ne: ", "\ne, ",
     "\n! ", " line ", "^-", "✖", "✗", "×", "●", "critical", "usage:", "dumped", "overflow", "terminat", "by zero",
-    "#test_", "rspec ", "reversed (", "multiple def", "detected", "free(): ", "malloc(): ",
+    "#test_", "::test", "rspec ", "reversed (", "multiple def", "detected", "free(): ", "malloc(): ", "incorrect",
 )  # fmt: skip
 PLACE = re.compile(r":\d+[:)]|\(\d+,\d+\)")
 """Marks the diagnostics that have none of the needles, such as a linter's."""
@@ -75,10 +75,11 @@ _CAUSE = re.compile(
     r"""\b(?:no\s(?:such|space|module|rule|matching|package) | nothing\sprovides
       | no\slonger\s | there\sis\sno\s | no\s(?:\w+\s){1,3}found | isn't
       | not\s(?:found|defined|declared|permitted|allowed|supported|installed|available|exist|match|set|an?\s|in\s)
+      | not\s(?:valid|writable|readable|empty|recogni[sz]ed|provided|specified|running|enabled) | does\snot\s
       | can(?:not|'t|\snot) | could(?:\snot|n't) | unable\sto | do(?:es)?n't | failed\sto | denied | refus(?:ed|ing)
       | undefined | unresolved | undeclared | unbound | missing | invalid | illegal | unknown\s | unrecogni[sz]ed
       | unexpected | unsupported | unsatisf | unmet | unauthori[sz]ed | forbidden | already\s(?:in\suse|exists)
-      | timed\sout | out\sof\s(?:memory|range|bounds) | conflict\b | rejected | violat | mismatch | corrupt
+      | timed\sout | out\sof\s(?:memory|range|bounds) | conflict\b | rejected | violat | mismatch | corrupt | incorrect
       | too\s(?:many|few|long|large|old) | overflow | exceeded | must\s(?:be|have) | is\s(?:required|needed)
       | requires\b | needs\s | (?:syntax|parse)\serror | multiple\sdefinition | bad\s | wrong\s | by\szero
       | assertion\b.*\bfailed | expected\b(?!\.\w).*\b(?:got|but|found|actual|to\s) | got\b.*\bwant)""",
@@ -107,6 +108,10 @@ _TOOL_LINES = [(re.compile("|".join(patterns)), rank) for rank, patterns in RANK
 
 def is_located(line: str) -> bool:
     return bool(_LOCATED.match(line.lower()))
+
+
+def is_crash(line: str) -> bool:
+    return bool(_CRASH.search(line.lower()))
 
 
 def is_routine(line: str) -> bool:

@@ -28,16 +28,20 @@ RANKED_LINES = {
         r"npm (?:error|ERR!) {5}\w",  # The help on an option
         r"(?:failureType|code|name|operator|errno|syscall|stack): ",  # Node's error objects
         r"\[ERROR\] *(?:$|-> \[Help|\[Help|Re-run|To see the full|For more information|After correcting)",  # Maven
+        r"\[\d+\][-+ ] +(?:Done|Terminated|Exit \d+) ",  # The shell, about another job
+        r"# (?:TOTAL|PASS|SKIP|XFAIL): |Testsuite summary for",  # Automake
         r"\((?:file|procedure) \".* line \d+\)",  # Tcl
-        r"(?:E +)?(?:\+ +where|>\s)",  # pytest
+        r"(?:E +)?(?:\+ +where|>\s(?![A-Z]))",  # pytest's source and npm's banner, but not Gradle's reasons
+        r"(?:Requires|Provides|Recommends|Suggests|Obsoletes)(?:\(\w+\))?: |Processing files: |(?:Start|Finish)\S*: ",
         r"dpkg(?:-\w+)?: (?:warning|info)|update-alternatives:|debconf:|invoke-rc\.d:|W: |I: ",
         r"E: Can not write log|gpgv: |Failed to (?:connect to bus|open connection to .* message bus)",  # A bare chroot
         r"!!! (?:Please attach|/)|\* (?:If you need support|The (?:complete|specific|ebuild)|.*\bCalled |.*\bdie )",
         r"For full logs, run|[Ll]ast \d+ log lines|.*: pop_var_context: ",  # Nix
     ),
+    Rank.WARNING: (r"-- Could NOT find",),  # What CMake needs is an error later on
     Rank.TRAILER: (
         r"collect2: error|(?:clang|gcc|cc|c\+\+)\S*: error: linker command failed|cc1\w*: .*treated as errors",
-        r"(?:ld: )?symbol\(s\) not found|compilation terminated|ninja: |FAILED: \S+\.(?:o|so|a)\b",
+        r"(?:ld: )?symbol\(s\) not found|compilation terminated|ninja: (?!error|fatal)|FAILED: \S+\.(?:o|so|a)\b",
         r"error: (?:could not compile|aborting due|test failed|linking with|failed to run custom build)",  # Cargo
         r"error: (?:failed to push some refs|could not apply)|Automatic merge failed",  # Git
         r"error: (?:subprocess-exited|metadata-generation|legacy-install)",  # pip
@@ -47,7 +51,7 @@ RANKED_LINES = {
         r"\[ERROR\] (?:COMPILATION ERROR|Tests run:|Failed to execute goal .*(?:Compilation failure|test failures))",
         r"FAIL\s+\S+\s+(?:\[\w+ failed\]|[\d.]+s)$|test result: |FAILURE: Build|Execution failed for task",
         r"(?:BEGIN failed--)?[Cc]ompilation (?:failed in|aborted)|Execution of .* aborted",  # Perl
-        r"Result: FAIL|Dubious, test",
+        r"Errors while running CTest|Result: FAIL|Dubious, test|Failed \d+/\d+ |Files=\d+, Tests=",
         r"dh_auto_\w+: |dpkg-buildpackage: |debuild: ",
         r"E: (?:Build failure|pybuild|Failed autobuilding|Package build dep)",
         r"EXCEPTION: \[Error|Copr build error|Child return code|ERROR: Command failed|The following tests FAILED",
@@ -64,12 +68,13 @@ RANKED_LINES = {
     Rank.DIAGNOSTIC: (
         r"E {3,}(?:assert|Failed:|fixture|[\w.]+: )",  # pytest
         r"expect\((?:received|jest\.fn\(\))\)\.",  # Jest
-        r"thread '.*panicked at|panic: |error\[E\d+\]",
+        r"thread '.*panicked at|panic: |error\[E\d+\]|= note: \S+: error: ",
         r"terminate called after throwing|libc\+\+abi: terminating",
         r"CMake Error|configure: error:|\S+:\d+: \*\*\* |\* What went wrong",
         r".*\b(?:undefined reference to|multiple definition of|undefined symbol:|cannot find -l)|Undefined symbols",
         r"CONFLICT \(|! \[(?:remote )?rejected\]",  # Git
         r"(?:==\d+==\s?)?(?:ERROR|WARNING): \w+Sanitizer|.*\bAssertion .* failed\.$",
+        r"\S+:\d+:(?:\w+:| )(?:FAIL(?:ED)?:|Failure$)|FAIL! +: |(?:Bail out! )?\S*ERROR:\S+:\d+:",  # C and C++ tests
         r"\*\* \(\w[\w.]*\) |Failure/Error:|Error +:|Error in .* :",  # Elixir, RSpec, R
     ),
     Rank.LABELLED + 7: (
@@ -78,22 +83,26 @@ RANKED_LINES = {
         r"(?:- )?nothing provides |No match(?:ing package to install| for argument)",  # DNF
         r"dh_\w+: (?:warning: )?(?:Cannot find|\S+ exists in \S+ but is not installed)",
         r"npm (?:error|ERR!) E[A-Z]{3,} \w",
-        r"Hunk #\d+ FAILED|E: Build killed|No such file or directory: |Problem(?: \d+)?: ",
+        r"Hunk #\d+ FAILED|E: Build killed|!! Copr timeout|No such file or directory: |Problem(?: \d+)?: ",
         r"Reversed \(or previously|can't find file to patch|Patch \S+ does not apply|unsat-dependency: ",
         r"- \S+ not (?:installed|satisfied by)",  # Nix's check of Python dependencies
         r"\S+:\d+:\d+: [A-Z]{1,3}\d{3,4}:? ",  # Flake8, Pylint
         r"(?:free|malloc|realloc)\(\): |double free|\*\*\* [\w ]+ detected \*\*\*",  # glibc
-        r"import file mismatch",  # pytest
+        r"import file mismatch|Failed asserting that ",  # pytest, PHPUnit
+        r"curl: \(\d+\) ",
         r"\^-*\^? SC\d+",  # ShellCheck
         r"# +Failed test|[Ww]ould reformat|Diff in ",
     ),
 }
 
 # A tool that puts this before every line of its report, so that it says nothing about any one of them.
-REPORTERS = (r"npm (?:error|ERR!)", r"\[ERROR\](?! \S+:\[\d)", r"remote:", r"#\d+ [\d.]+")
+REPORTERS = (r"npm (?:error|ERR!)", r"\[ERROR\](?! \S+:\[\d)", r"remote:", r"INTERNALERROR>", r"#\d+ [\d.]+")
 
 # What a builder puts before each line of the log that it quotes: Nix, with and without -L, OBS and Mock.
-MARGINS = (r" {7}> ", r"[a-z][\w.+-]+> ", r"\[ *\d+s\] ", r"BUILDSTDERR: ", r"DEBUG util\.py:\d+: ")
+MARGINS = (
+    *(r" {7}> ", r"[a-z][\w.+-]+> ", r"\[ *\d+s\] ", r"BUILDSTDERR: ", r"DEBUG util\.py:\d+: "),
+    *(r"│ (?=Error|Warning)", r"\d{1,4}: "),  # Terraform's box, and the number of a test in CTest
+)
 
 # Lines whose message is on the lines after them. So is that of any line that ends with a colon.
 HEADINGS = (
@@ -102,6 +111,7 @@ HEADINGS = (
     r"\S*(?:rake|rails) aborted!",
     r"Failure/Error:",
     r"terminate called after throwing",
+    r"\S+:\d+: Failure$",  # GoogleTest
     r".*\berror: \[[\w-]+\]$",  # GHC
 )
 
@@ -113,12 +123,14 @@ DETAILS = (
     r"(?:\[ERROR\] +|# +|E +)?"
     r"(?i:symbol|detail|left|right|expected|actual|received|snapshot|got|want|found|what\(\)) ?:",
     r"Is the server running",
+    r"[-+]'",  # PHPUnit
 )
 
 # Messages that many different errors share, so that the signature needs the details, the test or the program too.
 VAGUE = (
     r"(?:\w*assertion\w*(?: failed)?:? ?)?(?:assert (?:not )?(?:true|false|none|0))?$",
     r".*(?:cannot find symbol|left == right|expect\(received\)|mismatched types|false is not true|to be truthy)",
+    r"failed asserting that two ",
     r"segmentation fault|aborted|killed|bus error|(?:syntaxerror: invalid syntax|syntax error)$",
 )
 
@@ -134,7 +146,9 @@ FAILED_TESTS = (
     r"# +Failed test '(.+)'",  # Perl
     r"\[ERROR\] (\S+).*<<< (?:FAILURE|ERROR)",  # Surefire
     r"rspec \S+ # (.+)",
+    r"\d+: (.+?) +FAILED \(\S+\.at:",  # Autotest
     r"(\w+#test_\w+)",  # Minitest
+    r"\d+\) ([\w\\]+::\w+)",  # PHPUnit
     r"\[ +FAILED +\] (\w+\.\w+)",  # GoogleTest
 )
 
@@ -148,11 +162,32 @@ DUMPED_LOGS = (
 )
 
 # How package builders announce their next phase.
+RPM_PHASE = "\nExecuting(%"
 PHASES = (
     *("\n   dh_", "\n   debian/rules ", "\n debian/rules "),
-    *("\nExecuting(%", "\n==> Starting ", "Running phase: "),
+    *(RPM_PHASE, "\n+ /usr/lib/rpm/", "\n==> Starting ", "Running phase: "),
     *("\n>>> Preparing source", "\n>>> Configuring source", "\n>>> Compiling source", "\n>>> Test phase"),
     "\n>>> Install ",
+)
+
+# How configuring ends well. It is a phase too, unless something had failed before it.
+CONFIGURED = ("\n-- Build files have been written", "\nconfig.status: creating ", "\nBuild targets in project")
+
+# How test runners open their report of what failed. Errors before it were printed by tests that provoke them.
+REPORTS = (
+    r"=+ (?:FAILURES|ERRORS) =",  # pytest
+    r"=====+\n(?:FAIL|ERROR): ",  # unittest
+    r"Failures:\n\n  1\) |  1\) (?:Failure|Error):\n",  # RSpec, Minitest
+    r"failures:\n\n---- ",  # Cargo
+    r"  \d+ failing\n",  # Mocha
+    r"There w\w+ \d+ (?:failure|error)s?:\n",  # PHPUnit, JUnit
+    r"--- FAIL: .*\n(?: +--- FAIL: .*\n)* +\S+\.go:\d+: ",  # Go
+)
+
+# What one test that passed has printed, in a verbose run: a text that such runs have, and the pattern.
+PASSED_TESTS = (
+    ("\n=== RUN ", r"\n=== RUN +(\S+)\n(?:(?!=== |--- ).*+\n)++(?=--- (?:PASS|SKIP): \1 )"),  # Go
+    (": Test command: ", r"\n(\d+): Test command: .*+\n(?:\1:.*+\n)++(?=.*\.\.\. +Passed )"),  # CTest
 )
 
 # Where a build gave up. Its cause is shortly before, however much is printed afterwards.

@@ -24,6 +24,8 @@ _COMMENT = re.compile(r"\s*(?:#(?!\s*(?:include|define|if|else|endif|pragma|impo
 _QUOTED_VALUE = re.compile(r"""(?<!\w)["'‘`]([^"'’`\n]{3,80})["'’`]""")
 _NUMBER = re.compile(r"(?<![\w.])(?<!\w:)\d[\d.]*\d\b")
 _FILE_NAME = re.compile(r"[\w./-]+")
+_LINKING = re.compile(r"(?i)(?<![\w-])-l|lib|link|ld|depend|s(?:ou)?rc|obj|\.(?:[coa]|c[cp]p?|cxx)\b|std=|standard")
+_KEYWORDS = frozenset({"exports", "export", "require", "module", "pub", "private", "final"})
 _SEARCHES = {"grep", "rg", "ag"}
 _HIT = re.compile(r"^([\w./-]+):", re.MULTILINE)
 _PACKAGES = re.compile(r"(?:^|/)((?:packages|apps|services|crates|libs|modules)/[^/]+)(?:/|$)")
@@ -62,7 +64,7 @@ def bearing(edit: Edit, error: Error, failed: Step) -> Bearing:
         stem_of(f) for f in error.files_nearby if is_test_file(f)
     }:
         return Bearing.RELATED
-    if is_build_file(path) and (error.stage == Stage.LINK or error.kind == "dependency"):
+    if is_build_file(path) and (error.kind == "dependency" or (error.stage == Stage.LINK and _may_link(edit))):
         return Bearing.RELATED
     languages = {language_of(name) for name in (*error.files_nearby, *given)} - {None}
     return Bearing.DOUBTFUL if languages and language_of(path) not in {*languages, None} else Bearing.POSSIBLE
@@ -78,13 +80,29 @@ def most_relevant(bearings: dict[Edit, Bearing], error: Error, trail: Trail) -> 
         chosen = [e for e in chosen if bearings[e] == best or error.subject & _introduced(e) or is_build_file(e.path)]
     elif best == Bearing.POSSIBLE:
         tied = (edit for edit in chosen if bearings[edit] == best)
-        clues = {edit: _was_studied(edit, trail) + _shows_in_output(edit, error, trail.first) for edit in tied}
+        clues = {edit: _clues(edit, error, trail) for edit in tied}
         chosen = [edit for edit in chosen if edit not in clues or clues[edit] == max(clues.values())]
     elif best == Bearing.DOUBTFUL and not chosen:
-        return [edit for edit in bearings if _was_studied(edit, trail)]
+        return [edit for edit in bearings if _was_studied(edit, trail) or _follows_an_attempt(edit, trail)]
     names = frozenset[str]().union(*map(_introduced, chosen))
     plausible = (edit for edit, found in bearings.items() if found >= Bearing.POSSIBLE)
     return [edit for edit in plausible if edit in chosen or _goes_with(edit, names)]
+
+
+def _may_link(edit: Edit) -> bool:
+    return edit.diff is None or any(map(_LINKING.search, changed_lines(edit.diff)))
+
+
+def _clues(edit: Edit, error: Error, trail: Trail) -> int:
+    return _was_studied(edit, trail) + _shows_in_output(edit, error, trail.first) + _follows_an_attempt(edit, trail)
+
+
+def _follows_an_attempt(edit: Edit, trail: Trail) -> bool:
+    """It is about a name that an attempt in another file, since undone, was about."""
+    undone = {other.path for other in trail.edits if other.diff == ""}
+    tried = (c for step in trail.earlier for c in (*step.command.edits, *step.command.changes) if c.path in undone)
+    words = telling_words("\n".join(line for change in tried for line in changed_lines(change.diff or "")))
+    return bool((words - _KEYWORDS) & telling_words("\n".join(changed_lines(edit.diff or ""))))
 
 
 def _was_studied(edit: Edit, trail: Trail) -> bool:

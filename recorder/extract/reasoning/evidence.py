@@ -15,6 +15,7 @@ from recorder.extract.reasoning.tallies import runs_fewer_tests
 from recorder.extract.reasoning.trail import Trail
 from recorder.extract.vocabulary import is_test_file, language_of, shared_words, stem_of, telling_words
 
+_TELLING_LENGTH = 24
 _SUCCESS = re.compile(r"(?i)\b(?:[1-9]\d* passed|passing|success\w*|ok|pass|finished|built|0 failures)\b")
 _READY = re.compile(r"(?i)\b(?:listening|serving|ready|started|running (?:on|at)|compiled successfully)\b|https?://")
 _FINITE = ("test", "build", "check", "install", "format", "record", "sync")
@@ -31,7 +32,11 @@ def shows(step: Step, error: Error) -> bool:
         return False
     if not step.failed and error.diagnosis.rank < Rank.FAILED_TEST:  # A mere guess at the cause may be in any run.
         return False
-    return found.signature == error.signature or (error.message != found.message and error.message in found.errors)
+    if found.message == error.message:
+        return found.signature == error.signature
+    short, long = sorted((found.message, error.message), key=len)
+    after_progress = len(short) > _TELLING_LENGTH and long.endswith(" " + short)  # Both were on one line of the screen.
+    return found.signature == error.signature or after_progress or error.message in found.errors
 
 
 def proves(step: Step, action: Action, failed: Step, error: Error) -> bool:
@@ -88,6 +93,8 @@ def is_same_trouble(old: Error, new: Error) -> bool:
         return True
     if old.tests and new.tests:
         return False
+    if old.kind == "dependency" and new.kind == "file":  # It is looked for somewhere else, and still not found.
+        return any(name in new.cause.lower() for name in re.findall(r"'\w{3,}'", old.message)[:1])
     if old.kind == "assertion" == new.kind:
         alike = _VALUE.sub("", old.message) == _VALUE.sub("", new.message)
         return alike or SequenceMatcher(None, old.message, new.message).ratio() > 0.6
@@ -103,6 +110,8 @@ def was_brought_in(old: Error, new: Error, trail: Trail) -> bool:
     if new.stage > old.stage:
         return False
     for edit in trail.edits:
+        if not edit.is_handmade or edit.supplies(old):
+            continue
         added, removed = (changed_lines(edit.diff or "", sign) for sign in "+-")
         written = {line.strip() for line in added} - {line.strip() for line in removed}
         if any(len(line) > 8 and line in new.context for line in written):
@@ -137,7 +146,9 @@ def variant_got_further(old: Error, new: Error, comparison: Comparison) -> bool:
     blames_the_change = any(word.startswith("--") and word in new.cause for word in comparison.added)
     if new.kind in ("usage", "typo") or new.stage < old.stage or blames_the_change:
         return False
-    if old.kind == "dependency" and new.kind in ("other", "assertion") and old.subject & _names_in(new):
+    if old.kind in _SURROUNDINGS and new.kind == "assertion":
+        return True
+    if old.kind == "dependency" and new.kind == "other" and (old.subject & _names_in(new) or new.stage == Stage.LINK):
         return True  # What could not be found has been, and now fails in its own right.
     asked_for = shared_words(old.subject, telling_words(" ".join(comparison.added))) - new.subject
     return (old.stage < new.stage and new.kind != "file") or (bool(asked_for) and new.kind != old.kind)

@@ -64,7 +64,7 @@ def find_fix(trail: Trail, error: Error, comparison: Comparison) -> Fix:
     if len({step.line for step in steps}) > (_MOST_REMEDIES if best == Fit.NATURAL else _MOST_GUESSES):
         return Fix(unexplained=True)
     steps += changed or ([] if steps or edits else _slow_starts(trail, error))
-    steps += [author for edit in edits for author in _recent_authors(edit, trail)]
+    steps += [author for edit in edits for author in _recent_authors(edit, trail, error)]
     steps += _prerequisites(steps, trail)
     edits += [edit for edit in trail.edits if edit not in edits and _is_product(edit, steps, error)]
     edits = [edit for edit in edits if not _was_moved_away(edit)]
@@ -79,6 +79,7 @@ def _command_fits(trail: Trail, error: Error) -> dict[Step, Fit]:
     last, undone = trail.last, _undone(trail.steps)
     standing = (step for step in trail.recent if _took_effect(step, last) and step not in undone)
     fits = {step: fit(step, error, trail.first) for step in standing}
+    fits |= {step: Fit.LIKELY for step, found in fits.items() if found == Fit.POSSIBLE and _was_looked_up(step, trail)}
     if len(last.intent.effects) > 1:  # `pip install x && pytest`
         known = {action._replace(status="own") for run in trail.runs for action in run.intent.effects}
         new = [action for action in last.intent.effects[:-1] if action._replace(status="own") not in known]
@@ -86,8 +87,15 @@ def _command_fits(trail: Trail, error: Error) -> dict[Step, Fit]:
     return fits
 
 
+def _was_looked_up(step: Step, trail: Trail) -> bool:
+    """It sets a variable whose name the user has come across while looking into the failure."""
+    names = [word.partition("=")[0] for action in step.intent.effects if action.role == "env" for word in action.words]
+    looks = [look for look in trail.steps[: trail.steps.index(step)] if not look.intent.effects] if names else []
+    return any(len(name) > 3 and name.isupper() and name in look.output for name in names for look in looks[-10:])
+
+
 def _edit_bearings(trail: Trail, error: Error, fits: dict[Step, Fit]) -> dict[Edit, Bearing]:
-    standing = (edit for edit in trail.edits if edit.diff != "" and _is_handmade(edit))
+    standing = (edit for edit in trail.edits if edit.diff != "" and edit.is_handmade)
     bearings = {edit: bearing(edit, error, trail.first) for edit in standing}
     return {
         edit: found for edit, found in bearings.items() if found and (edit.recent or _is_carried(edit, found, fits))
@@ -131,14 +139,6 @@ def _undone(steps: list[Step]) -> set[Step]:
     return undone
 
 
-def _is_handmade(edit: Edit) -> bool:
-    """Not merely the by-product of a build, an installation, a pull or a formatter."""
-    return any(
-        author is None or author.does(*WRITING) or (author.only_does("run") and not author.failed)
-        for author in edit.authors
-    )
-
-
 def _is_carried(edit: Edit, found: Bearing, fits: dict[Step, Fit]) -> bool:
     """An edit that did nothing until it was built, staged or installed."""
     carriers = [step for step, fitness in fits.items() if fitness > Fit.UNKNOWN and step.does(*_CARRIERS)]
@@ -176,7 +176,10 @@ def _was_moved_away(edit: Edit) -> bool:
     return any(names_file(word, edit.path) for move in moves for word in move.words[:-1])
 
 
-def _recent_authors(edit: Edit, trail: Trail) -> list[Step]:
+def _recent_authors(edit: Edit, trail: Trail, error: Error) -> list[Step]:
+    maker = edit.authors[0]
+    if maker and maker in trail.recent and edit.supplies(error):
+        return [maker]  # What was done to the missing file once it was there did not bring it about.
     authors = [
         author for author in edit.authors if author and author.does(*WRITING, "run", "stash") and not author.failed
     ]

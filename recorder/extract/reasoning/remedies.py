@@ -3,6 +3,8 @@
 import re
 from enum import IntEnum
 
+from recorder.extract.commands import tools
+from recorder.extract.commands.comparison import evades
 from recorder.extract.commands.intent import Action
 from recorder.extract.commands.tools import Role
 from recorder.extract.diagnosis.kinds import Kind
@@ -46,9 +48,11 @@ _GIT_HOUSEKEEPING: tuple[Role, ...] = ("record", "stash", "unstash", "switch")
 _GIT_SUPPLIES = {
     "fetch": r"invalid (?:reference|upstream)|unknown revision|bad (?:object|revision)|pathspec|something we can merge",
     "commit": r"src refspec|does not have any commits|not a valid object name",
-    **dict.fromkeys(("switch", "checkout"), r"not currently on a branch|detached head"),
+    **dict.fromkeys(("switch", "checkout"), r"not currently on a branch|detached head|delete branch"),
+    "worktree": r"checked out at|used by worktree",
     "add": r"pathspec|not under version control",
 }
+_DIRTY = re.compile(r"not clean|\bdirty\b|unstaged changes")
 _STYLE = re.compile(
     r"(?i)\b(?:reformat|format(?:ted|ting|ter)\b|(?:-|run |make |ruff )format\b|\w*fmt\b|style|diff in\b)|--fix"
 )
@@ -66,6 +70,9 @@ def action_fit(action: Action, error: Error, failed: Step) -> Fit:
     role: Role = "service" if action.status == "background" and action.role == "run" else action.role
     if culprit is None or role in _NEVER or (role == "env" and _is_for_comfort(action)):
         return Fit.NONE
+    is_rerun = (action.program, action.goal) == (culprit.program, culprit.goal) and action.program != "gcc"
+    if is_rerun and evades(action.program, set(action.words) - set(culprit.words)):
+        return Fit.UNKNOWN if action.program == "make" else Fit.NONE  # `make -t` marks everything as built.
     if role in _GIT_HOUSEKEEPING:
         unasked = Fit.UNKNOWN if culprit.program == "git" else Fit.NONE
         return Fit.NATURAL if _git_was_asked_for(action, error, culprit) else unasked
@@ -87,7 +94,15 @@ def action_fit(action: Action, error: Error, failed: Step) -> Fit:
         return Fit.LIKELY if action.program == culprit.program and role != "build" else Fit.POSSIBLE
     if role == "run" and set(action.words) & {word for word in (*culprit.words, culprit.script) if "." in word}:
         return Fit.POSSIBLE  # An unknown tool, used on the very file.
+    if role == "run" and _is_another_use_of(action, culprit) and error.kind != "assertion" and not error.tests:
+        return Fit.POSSIBLE
     return Fit.UNKNOWN if role in ("run", "service", "stop") else Fit.NONE
+
+
+def _is_another_use_of(action: Action, culprit: Action) -> bool:
+    """As ``gpg --import`` is of ``gpg --verify``. A script or a program given in line is only run again."""
+    is_tool = not action.script and action.program not in (*tools.INTERPRETERS, *tools.TASK_RUNNERS, "java")
+    return is_tool and action.program == culprit.program and action.goal != "run" and action.words != culprit.words
 
 
 def lacks_build_product(error: Error) -> bool:
@@ -97,7 +112,8 @@ def lacks_build_product(error: Error) -> bool:
 def _git_was_asked_for(action: Action, error: Error, culprit: Action) -> bool:
     """Committing, staging and stashing go on all the time, and cure nothing unless the error is about them."""
     if culprit.program != "git":
-        return action.goal in ("commit", "tag", "stash") and action.goal in error.message
+        cleans_up = action.goal in ("commit", "stash") and _DIRTY.search(error.message)
+        return bool(cleans_up) or (action.goal in ("commit", "tag", "stash") and action.goal in error.message)
     if action.goal == culprit.goal:
         return bool({"-d", "-D", "--delete"} & set(action.words))
     if action.goal in _GIT_SUPPLIES and re.search(_GIT_SUPPLIES[action.goal], error.message):

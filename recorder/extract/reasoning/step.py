@@ -24,7 +24,7 @@ _RESTORED = re.compile(r"Updated \d+ paths? from")
 _COMMIT_MESSAGE = re.compile(r"(?i)commit[- ]?(?:msg|message|lint)|\bsubject\b")
 _NPM_BANNER = re.compile(r"> \S+@\d\S* \S+\n")
 _QUOTES = str.maketrans("", "", "'\"\\")
-_CTRL_C = re.compile(r"(?:^|\n)\^C|KeyboardInterrupt\s*$")
+_CTRL_C = re.compile(r"(?:^|\n)(?:\^C|signal: interrupt\n)|KeyboardInterrupt\s*$")
 
 
 class Step:

@@ -5,9 +5,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from recorder import clock
+from recorder.extract.commands.intent import WRITING
+from recorder.extract.error import Error
 from recorder.extract.reasoning.diffs import compose
 from recorder.extract.reasoning.step import Step
-from recorder.extract.vocabulary import language_of
+from recorder.extract.vocabulary import language_of, names_file
 from recorder.records import FileChange
 
 _LONGER_THAN_ANY_EDIT = 10 * clock.MINUTE
@@ -25,6 +27,18 @@ class Edit(NamedTuple):
     """It was changed, other than by a formatter, after the last failure."""
     recorded_with: tuple[Step, ...] = ()
     """The commands whose records hold its diffs."""
+
+    @property
+    def is_handmade(self) -> bool:
+        """Not merely the by-product of a build, an installation, a pull or a formatter."""
+        return any(
+            author is None or author.does(*WRITING) or (author.only_does("run") and not author.failed)
+            for author in self.authors
+        )
+
+    def supplies(self, error: Error) -> bool:
+        """Whether this is the file that was missing."""
+        return any(names_file(name, self.path) for name in error.missing_files)
 
     @property
     def was_undone(self) -> bool:
