@@ -22,6 +22,12 @@ __hark_connect() {
   [[ ! -p $__hark_run/doorbell ]] || builtin echo 1<>"$__hark_run/doorbell"
 }
 
+# For standard input and output. bash and zsh 5.8 cannot set the flag themselves. GNU dd does it in a millisecond.
+__hark_stop_blocking() {
+  __hark_tool dd iflag=nonblock oflag=nonblock count=0 ||
+    "$__hark_python" -I -S -c 'import os; os.set_blocking(0, False); os.set_blocking(1, False)'
+}
+
 # Arguments are the event's kind, then its fields.
 __hark_send() {
   __hark_is_connected && __hark_write '' "hark1 $1" "${@:2}" .

@@ -26,12 +26,6 @@ __hark_open() {
   __hark_fd=$__events __hark_scratch=$__scratch
 }
 
-# bash cannot set the flag itself. GNU dd does it in a millisecond.
-__hark_stop_blocking() {
-  __hark_tool dd iflag=nonblock oflag=nonblock count=0 ||
-    "$__hark_python" -I -S -c 'import os; os.set_blocking(0, False); os.set_blocking(1, False)'
-}
-
 # The relay's descriptors are non-blocking already, but the programs that the start-up file runs would inherit them.
 __hark_take_over() {
   [[ -n $__hark_handed ]] || return 0

@@ -7,9 +7,20 @@ __hark_open() {
   [[ -z $__hark_fd ]] || exec {__hark_fd}>&- {__hark_reply_fd}>&-
   __hark_fd=
   [[ -p $__hark_fifo && -p $__replies ]] || __hark_tool mkfifo -- $__replies $__hark_fifo
-  [[ -p $__hark_fifo && -p $__replies ]] &&
-    builtin sysopen -rw -o nonblock,cloexec -u __hark_reply_fd $__replies &&
-    builtin sysopen -rw -o nonblock,cloexec -u __hark_fd $__hark_fifo
+  [[ -p $__hark_fifo && -p $__replies ]] && __hark_open_fifo __hark_reply_fd $__replies &&
+    __hark_open_fifo __hark_fd $__hark_fifo
+}
+
+__hark_open_fifo() {
+  builtin sysopen -rw -o nonblock,cloexec -u $1 $2 && return
+  local __opened
+  builtin sysopen -rw -o cloexec -u __opened $2 || return
+  if __hark_stop_blocking <&$__opened >&$__opened; then
+    builtin printf -v $1 %d $__opened
+  else
+    exec {__opened}>&-
+    return 1
+  fi
 }
 
 __hark_write() {

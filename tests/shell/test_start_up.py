@@ -173,3 +173,11 @@ def test_a_data_directory_too_long_for_a_socket_works(home, monkeypatch, request
     terminals = request.getfixturevalue("terminals")
     terminals(shell).run("echo far")
     assert terminals.outputs() == {"echo far": "far\n"}
+
+
+def test_a_zsh_that_cannot_open_without_blocking_records_and_never_waits(terminals):
+    """As zsh 5.8, whose sysopen does not know the option."""
+    terminal = terminals("zsh", after="functions[__hark_open_fifo]=${functions[__hark_open_fifo]/nonblock/unknown}")
+    flags = terminal.run("grep flags /proc/$$/fdinfo/$__hark_fd")
+    assert int(flags.split()[-1], 8) & os.O_NONBLOCK
+    assert list(terminals.outputs().values()) == [flags]
