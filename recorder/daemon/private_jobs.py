@@ -5,6 +5,7 @@ import os
 from recorder import clock
 from recorder.capture import processes
 from recorder.capture.events import Event
+from recorder.capture.hook_text import SHELLS
 
 _TICK_MS = 20
 
@@ -60,8 +61,8 @@ class PrivateJobs:
         members = {process.pid: process for process in processes.each_process() if process.session == shell.session}
         for process in members.values():
             is_orphan = process.parent not in members and process.pid != shell.session
-            if process.state == "Z" and process.name == shell.name:
-                continue  # The subshell that launched this recorder.
+            if process.state == "Z" and process.name in (shell.name, *SHELLS):
+                continue  # A subshell that launched a recorder, for this shell or a nested one.
             if is_orphan and started_at - _TICK_MS <= clock.now() - process.age_ms <= ended_at + _TICK_MS:
                 self._private.update(filter(processes.writes_to_terminal, [process.pid]))
 
