@@ -47,6 +47,9 @@ class Follower:
     def observe(self, step: Step) -> None:
         command = step.command
         problems = self._problems_in(command.project)
+        for problem in [problem for problem in problems if problem.state == "open" and len(problem.runs) > 1]:
+            if _may_bear_on(step, problem) and (runs := problem.runs_of_a_next_error(step)):
+                self._part_from(problem, runs)
         explained = False
         for problem in list(problems):
             if command.started_at - problem.failed_at > FOLLOWED_FOR:
@@ -91,6 +94,15 @@ class Follower:
         self._conclusions.doubt_fixes(problem, lambda: None)
         if len(problems) > MOST_FOLLOWED:
             self._give_up(min(problems, key=lambda old: (old.state == "open", old.failed_at)))
+
+    def _part_from(self, problem: Problem, runs: list[Step]) -> None:
+        """Its last runs had got past it, and are a problem of their own."""
+        problem.drop_last_runs(len(runs))
+        trail = self._trail(problem, runs[0])
+        if trail and not self._solve_if_fixed(problem, trail, problem.retry_by(runs[0]).comparison, "solved"):
+            self._give_up(problem)
+        self._changed[runs[0].command.id] = following = Problem(runs)
+        self._followed[runs[0].command.project].append(following)
 
     def _files_since(self, command: Command) -> list[str]:
         from recorder.extract.changed_files import files_changed_since
@@ -148,8 +160,11 @@ class Follower:
             return False
         elif step.line != problem.runs[-1].line and not comparison.broader and trail.is_idle:
             return self._add_run(problem, step)
-        if not self._solve_if_fixed(problem, trail, comparison, "passed"):
-            self._give_up(problem)  # Whatever fixes the new error must not be credited to this one.
+        if self._solve_if_fixed(problem, trail, comparison, "passed"):
+            return False
+        if evidence.is_refused_alike(old, new):
+            return self._add_run(problem, step)
+        self._give_up(problem)  # Whatever fixes the new error must not be credited to this one.
         return False
 
     def _did_not_fail(self, problem: Problem, step: Step) -> None:

@@ -92,3 +92,23 @@ def test_what_the_build_got_past_is_not_the_cause(before, cause, after):
 def test_a_message_that_cmake_wraps_is_kept_whole():
     error = "CMake Error at a.cmake:2 (message):\n  Could NOT find KF5 (missing:\n  Plasma)"
     assert diagnose(f"{error}\nCall Stack:\n  b.cmake:1\n").cause == error.replace("  ", "")
+
+
+def test_of_a_flood_the_place_where_make_first_failed_is_read():
+    error, flood = "a.c:1:1: error: x", "cc -c a.c\n" * 160_000
+    log = f"{flood}{error}\n{MAKE_END}{flood}make: Target 'all' not remade because of errors.\n"
+    found = diagnose(log)
+    assert found.cause == error
+    assert error in log[slice(*found.spans[0])]
+
+
+@pytest.mark.parametrize(
+    ("output", "told"),
+    [
+        ("# Warning: bind: Address already in use\n# Failed listening on port 1, aborting.\n", "already in use"),
+        ("curl: (60) SSL certificate problem\n\ncurl failed to verify the server and could not\n", "certificate"),
+        ('ERROR:  While executing gem ... (Gem::InvalidException)\n    ["LICENSE"] are not files\n', "LICENSE"),
+    ],
+)
+def test_the_reason_is_kept_beside_a_line_that_only_sums_it_up(output, told):
+    assert told in diagnose(output).cause

@@ -109,3 +109,36 @@ def test_an_edit_in_another_package_counts_if_it_follows_up_an_attempt(story):
     undo = edit("libs/clock/a.js", "pad(+h)", "pad(h)")
     story.run("npm test", edits=(undo, edit("libs/fmt/a.js", "pad = end", "pad = start"), edit("libs/ui/a.js")))
     assert story.outcomes() == [("solved", "libs/fmt/a.js")]
+
+
+def test_a_changed_command_that_later_passes_had_got_further(story):
+    story.run("./deploy.sh", 1, "./deploy.sh: line 3: $1: unbound variable")
+    story.run("./deploy.sh staging", 4, "parse error: Invalid numeric literal at line 1, column 9")
+    story.run("./deploy.sh staging", 126, "./deploy.sh: line 7: ./after.sh: Permission denied", edits=(edit("m.json"),))
+    story.run("chmod +x after.sh")
+    story.run("./deploy.sh staging")
+    fixes = ("./deploy.sh staging", "m.json", "chmod +x after.sh")
+    assert story.outcomes() == [("solved", fix) for fix in fixes]
+
+
+def test_a_build_explains_nothing_where_the_tests_build_for_themselves(story):
+    story.run("go test", 1, "--- FAIL: TestWorkers (0.00s)\n    r_test.go:12: got 99 results, want 100")
+    story.run("go build")
+    story.run("go test", 0, "ok  \trace\t0.1s")
+    assert story.outcomes() == [("flaky",)]
+
+
+def test_a_mode_cures_no_syntax_error(story):
+    story.run("sh setup.sh", 2, 'setup.sh: 1: Syntax error: "(" unexpected')
+    story.run("chmod +x setup.sh")
+    story.run("bash setup.sh")
+    assert story.outcomes() == [("solved", "bash setup.sh")]
+
+
+def test_a_refusal_for_another_reason_is_the_same_problem(story):
+    story.run("git rebase base", 1, "error: cannot rebase: You have unstaged changes.")
+    story.run("git add a.txt")
+    story.run("git rebase base", 1, "error: cannot rebase: Your index contains uncommitted changes.")
+    story.run("git commit -m More")
+    story.run("git rebase base")
+    assert story.outcomes() == [("solved", "git commit -m More")]

@@ -171,3 +171,17 @@ def test_meson_compile_is_ninja(story):
     story.run("ninja -C build", 1, "../cart.c:1:1: error: unknown type name 'u8'")
     story.run("meson compile -C build", edits=(edit("cart.c"),))
     assert story.outcomes() == [("solved", "cart.c")]
+
+
+@pytest.mark.parametrize(("examples", "outcome"), [(2, ("solved", "cart.rb")), (1, ("unresolved",))])
+def test_a_folder_that_holds_every_test_is_not_narrower(story, examples, outcome):
+    story.run("rspec", 1, "Failure/Error: expect(total).to eq(1)\n# ./spec/a_spec.rb:4:in x\n2 examples, 1 failure\n")
+    story.run("rspec spec", 0, f"{examples} examples, 0 failures\n", edits=(edit("cart.rb"),))
+    assert story.outcomes() == [outcome]
+
+
+@pytest.mark.parametrize(("job", "outcome"), [("tsc", ("solved", "a.ts")), ("esbuild a.ts", ("unresolved",))])
+def test_two_scripts_are_one_job_if_they_run_the_same(story, job, outcome):
+    story.run("npm run check", 2, "> a@1.0.0 check\n> tsc --noEmit\n\na.ts:2:7 - error TS6133: 'x' is unused\n")
+    story.run("npm run build", 0, f"> a@1.0.0 build\n> {job}\n", edits=(edit("a.ts"),))
+    assert story.outcomes() == [outcome]

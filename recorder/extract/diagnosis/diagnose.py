@@ -7,7 +7,16 @@ from typing import NamedTuple
 from recorder.extract.diagnosis import build_log, tool_output
 from recorder.extract.diagnosis.build_log import SPINNER, line_at
 from recorder.extract.diagnosis.odd_line import odd_line_start
-from recorder.extract.diagnosis.ranks import NEEDLES, PLACE, failed_test, is_crash, is_located, is_routine, rank
+from recorder.extract.diagnosis.ranks import (
+    NEEDLES,
+    PLACE,
+    failed_test,
+    is_crash,
+    is_located,
+    is_routine,
+    rank,
+    warns_of_a_cause,
+)
 from recorder.extract.diagnosis.tool_output import Rank
 from recorder.extract.signature import LONGEST_LINE, essence, signature
 
@@ -71,10 +80,16 @@ def diagnose(output: str, program: str = "") -> Diagnosis | None:
     skipped = output.find("\n", len(output) - _READ_OF_END, -_NEAR_END) + 1 or len(output) - _READ_OF_END
     late = _diagnose(output[skipped:], program)
     if not late or late.rank < Rank.CAUSE:
-        early = _diagnose(output[:_READ_OF_START], program)
+        # `make -k` goes on for megabytes after its first failure.
+        stop = max(_READ_OF_START, output.find(tool_output.MAKE_FAILED, 0, skipped) + LONGEST_LINE)
+        early = _diagnose(output[stop - _READ_OF_START : stop], program)
         if early and (not late or early.rank >= Rank.LABELLED):
-            return early
-    return late and late._replace(spans=tuple((start + skipped, end + skipped) for start, end in late.spans))
+            return _shifted(early, stop - _READ_OF_START)
+    return late and _shifted(late, skipped)
+
+
+def _shifted(found: Diagnosis, by: int) -> Diagnosis:
+    return found._replace(spans=tuple((start + by, end + by) for start, end in found.spans))
 
 
 def _diagnose(output: str, program: str) -> Diagnosis | None:
@@ -142,7 +157,8 @@ def _details(text: str, line: _Line) -> list[str]:
 def _lead_in(text: str, line: _Line) -> list[str]:
     """The line above, where it says what was being done, or is the complaint that this one only sums up."""
     above = line_at(text, text.rfind("\n", 0, line.start - 1) + 1).strip() if line.start else ""
-    return [above] if rank(above) >= (Rank.TROUBLE if above.endswith(":") else Rank.CAUSE) else []
+    tells = rank(above) >= (Rank.TROUBLE if above.endswith(":") else Rank.CAUSE) or warns_of_a_cause(above)
+    return [above] if tells else []
 
 
 def _end_of(text: str, line: _Line) -> int:

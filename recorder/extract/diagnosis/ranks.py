@@ -14,6 +14,7 @@ NEEDLES = (
     "timed out", "timeout", "bad ", "too ", "out of ", "must ", "wrong", "died", "broken", "\ne ", "\ne: ", "\ne, ",
     "\n! ", " line ", "^-", "✖", "✗", "×", "●", "critical", "usage:", "dumped", "overflow", "terminat", "by zero",
     "#test_", "::test", "rspec ", "reversed (", "multiple def", "detected", "free(): ", "malloc(): ", "incorrect",
+    "curl: (",
 )  # fmt: skip
 PLACE = re.compile(r":\d+[:)]|\(\d+,\d+\)")
 """Marks the diagnostics that have none of the needles, such as a linter's."""
@@ -112,6 +113,11 @@ def is_located(line: str) -> bool:
 
 def is_crash(line: str) -> bool:
     return bool(_CRASH.search(line.lower()))
+
+
+def warns_of_a_cause(line: str) -> bool:
+    """A program's own warning that is worded like a cause. Those of a compiler are too many to count."""
+    return rank(line) == Rank.WARNING and not is_routine(line) and bool(_CAUSE.search(line.lower()))
 
 
 def is_routine(line: str) -> bool:

@@ -51,6 +51,7 @@ RANKED_LINES = {
         r"\[ERROR\] (?:COMPILATION ERROR|Tests run:|Failed to execute goal .*(?:Compilation failure|test failures))",
         r"FAIL\s+\S+\s+(?:\[\w+ failed\]|[\d.]+s)$|test result: |FAILURE: Build|Execution failed for task",
         r"(?:BEGIN failed--)?[Cc]ompilation (?:failed in|aborted)|Execution of .* aborted",  # Perl
+        r"\S*make\S*: Target .* not remade",
         r"Errors while running CTest|Result: FAIL|Dubious, test|Failed \d+/\d+ |Files=\d+, Tests=",
         r"dh_auto_\w+: |dpkg-buildpackage: |debuild: ",
         r"E: (?:Build failure|pybuild|Failed autobuilding|Package build dep)",
@@ -110,6 +111,7 @@ HEADINGS = (
     r"\* What went wrong",
     r"\S*(?:rake|rails) aborted!",
     r"Failure/Error:",
+    r"ERROR: +While executing gem",
     r"terminate called after throwing",
     r"\S+:\d+: Failure$",  # GoogleTest
     r".*\berror: \[[\w-]+\]$",  # GHC
@@ -191,8 +193,9 @@ PASSED_TESTS = (
 )
 
 # Where a build gave up. Its cause is shortly before, however much is printed afterwards.
+MAKE_FAILED = ": *** ["
 GIVING_UP = (
-    ": *** [",
+    MAKE_FAILED,
     "ninja: build stopped",
     "Configuring incomplete",
     "error: Bad exit status",

@@ -13,7 +13,7 @@ from recorder.extract.reasoning.diffs import changed_lines
 from recorder.extract.reasoning.step import Step
 from recorder.extract.reasoning.tallies import runs_fewer_tests
 from recorder.extract.reasoning.trail import Trail
-from recorder.extract.vocabulary import is_test_file, language_of, shared_words, stem_of, telling_words
+from recorder.extract.vocabulary import is_test_file, language_of, names_file, shared_words, stem_of, telling_words
 
 _TELLING_LENGTH = 24
 _SUCCESS = re.compile(r"(?i)\b(?:[1-9]\d* passed|passing|success\w*|ok|pass|finished|built|0 failures)\b")
@@ -21,6 +21,7 @@ _READY = re.compile(r"(?i)\b(?:listening|serving|ready|started|running (?:on|at)
 _FINITE = ("test", "build", "check", "install", "format", "record", "sync")
 _SURROUNDINGS = ("dependency", "connection", "permission", "busy", "variable", "schema", "file")
 _SKIP = re.compile(r"\.[Ss]kip\b|^\s*skip\b|\bxfail\b|\bx(?:it|describe)\b|@Disabled|@Ignore|#\[ignore", re.MULTILINE)
+_IN_SCRIPT = re.compile(r"(\S*[./]\S+): (?:line )?\d+: ")
 _FILLING = re.compile(r"[\d\s]|\\[nrt]")
 _VALUE = re.compile(r"""'[^']*'|"[^"]*"|-?\d[\d.]*""")
 
@@ -101,6 +102,12 @@ def is_same_trouble(old: Error, new: Error) -> bool:
     return _FILLING.sub("", old.message) == _FILLING.sub("", new.message)
 
 
+def is_refused_alike(old: Error, new: Error) -> bool:
+    """As in "cannot rebase: …", where only the reason has changed."""
+    refusal, colon, _ = old.message.partition(": ")
+    return bool(colon) and " " in refusal and new.message.startswith(refusal + colon)
+
+
 def fails_the_same_tests(old: Error, new: Error) -> bool:
     return bool(old.tests) and old.tests == new.tests and is_same_trouble(old, new)
 
@@ -134,7 +141,9 @@ def may_hide(old: Error, new: Error, trail: Trail) -> bool:
 
 
 def _was_there_all_along(old: Error, new: Error, trail: Trail) -> bool:
-    """A build that failed outside the code now fails in code that nobody has touched, which it had not reached."""
+    """A build or a script now fails in code that nobody has touched, which it had not reached."""
+    if new.stage == Stage.LAUNCH and (script := _IN_SCRIPT.match(new.cause)):
+        return not any(names_file(script[1], edit.path) for edit in trail.edits)
     outside_code = trail.first.does("build") and old.stage == Stage.RUN and not (old.tests or _names_in(old))
     return outside_code and bool(_names_in(new)) and not any(language_of(edit.path) for edit in trail.edits)
 

@@ -1,10 +1,12 @@
 """A failure that is being followed, and what is concluded about it."""
 
+from itertools import dropwhile
 from typing import NamedTuple
 
 from recorder.extract.commands.comparison import OTHER, Comparison, was_not_found
 from recorder.extract.commands.intent import Action
 from recorder.extract.error import Error
+from recorder.extract.reasoning.evidence import is_same_trouble, shows
 from recorder.extract.reasoning.fix import Fix
 from recorder.extract.reasoning.step import Step
 from recorder.records import Status
@@ -50,6 +52,25 @@ class Problem:
         self._retries.clear()
         if len(self.runs) > _MOST_RUNS:
             del self.runs[_MOST_RUNS // 2]
+
+    def runs_of_a_next_error(self, step: Step) -> list[Step]:
+        """The last runs, if they were no wrong guess after all.
+
+        They changed the command and met another error. Now that very command gets past this one too.
+        """
+        last = next((run for run in reversed(self.runs) if run.error.diagnosis), self.first)
+        if last is self.first or (step.line, step.folder) != (last.line, last.folder) or _had(last, self.error):
+            return []
+        if not (last.error.is_telling and self.error.is_telling) or is_same_trouble(self.error, last.error):
+            return []
+        if shows(step, last.error) or shows(step, self.error) or self.retry_by(last).comparison.relation != "variant":
+            return []
+        others = [n for n, run in enumerate(self.runs) if run.error.diagnosis and not _had(run, last.error)]
+        return list(dropwhile(lambda run: not run.error.diagnosis, self.runs[others[-1] + 1 :]))
+
+    def drop_last_runs(self, count: int) -> None:
+        del self.runs[-count:]
+        self._retries.clear()
 
     def may_be_retried_by(self, step: Step) -> bool:
         """A quick test that spares most commands the comparison."""

@@ -7,7 +7,7 @@ from recorder.extract.commands import tools
 from recorder.extract.commands.comparison import evades
 from recorder.extract.commands.intent import Action
 from recorder.extract.commands.tools import Role
-from recorder.extract.diagnosis.kinds import Kind
+from recorder.extract.diagnosis.kinds import Kind, Stage
 from recorder.extract.error import Error
 from recorder.extract.reasoning.step import Step
 from recorder.extract.vocabulary import is_prose, shared_words, telling_words
@@ -52,7 +52,7 @@ _GIT_SUPPLIES = {
     "worktree": r"checked out at|used by worktree",
     "add": r"pathspec|not under version control",
 }
-_DIRTY = re.compile(r"not clean|\bdirty\b|unstaged changes")
+_DIRTY = re.compile(r"not clean|\bdirty\b|un(?:staged|committed) changes")
 _STYLE = re.compile(
     r"(?i)\b(?:reformat|format(?:ted|ting|ter)\b|(?:-|run |make |ruff )format\b|\w*fmt\b|style|diff in\b)|--fix"
 )
@@ -73,9 +73,13 @@ def action_fit(action: Action, error: Error, failed: Step) -> Fit:
     is_rerun = (action.program, action.goal) == (culprit.program, culprit.goal) and action.program != "gcc"
     if is_rerun and evades(action.program, set(action.words) - set(culprit.words)):
         return Fit.UNKNOWN if action.program == "make" else Fit.NONE  # `make -t` marks everything as built.
+    if role == "build" and _builds_for_itself(culprit) and action.program == culprit.program and not action.place:
+        return Fit.NONE
     if role in _GIT_HOUSEKEEPING:
         unasked = Fit.UNKNOWN if culprit.program == "git" else Fit.NONE
         return Fit.NATURAL if _git_was_asked_for(action, error, culprit) else unasked
+    if role == "permit" and error.stage in (Stage.SYNTAX, Stage.COMPILE, Stage.LINK):
+        return Fit.NONE  # The file was read well enough.
     if role == "format":
         return Fit.NATURAL if _is_about_style(action, error, failed.line, culprit) else Fit.NONE
     if _names_subject(action, error, failed) or _was_suggested(action, error):
@@ -99,6 +103,11 @@ def action_fit(action: Action, error: Error, failed: Step) -> Fit:
     return Fit.UNKNOWN if role in ("run", "service", "stop") else Fit.NONE
 
 
+def _builds_for_itself(culprit: Action) -> bool:
+    """``go test`` and ``cargo test`` gain nothing from a build before them."""
+    return culprit.role == "test" and culprit.program in tools.LADDERS and culprit.program not in ("make", "mvn")
+
+
 def _is_another_use_of(action: Action, culprit: Action) -> bool:
     """As ``gpg --import`` is of ``gpg --verify``. A script or a program given in line is only run again."""
     is_tool = not action.script and action.program not in (*tools.INTERPRETERS, *tools.TASK_RUNNERS, "java")
@@ -111,9 +120,10 @@ def lacks_build_product(error: Error) -> bool:
 
 def _git_was_asked_for(action: Action, error: Error, culprit: Action) -> bool:
     """Committing, staging and stashing go on all the time, and cure nothing unless the error is about them."""
+    if action.goal in ("commit", "stash") and action.goal != culprit.goal and _DIRTY.search(error.message):
+        return True
     if culprit.program != "git":
-        cleans_up = action.goal in ("commit", "stash") and _DIRTY.search(error.message)
-        return bool(cleans_up) or (action.goal in ("commit", "tag", "stash") and action.goal in error.message)
+        return action.goal in ("commit", "tag", "stash") and action.goal in error.message
     if action.goal == culprit.goal:
         return bool({"-d", "-D", "--delete"} & set(action.words))
     if action.goal in _GIT_SUPPLIES and re.search(_GIT_SUPPLIES[action.goal], error.message):

@@ -127,9 +127,19 @@ class Step:
                 return self._compared_by_output(failed, culprit, error)
             if best[0] is OTHER and (job := self._job_that_includes(failed, culprit)):
                 return Comparison("same"), job
+        if best[0].relation == "partial" and best[1] and self._leaves_nothing_out(best[1], failed, error):
+            return Comparison("same"), best[1]
         if best[0].relation == "same" and self.line != failed.line and self._respells(failed, error):
             return Comparison("variant"), best[1]
         return best
+
+    def _leaves_nothing_out(self, action: Action, failed: "Step", error: Error) -> bool:
+        """``rspec spec`` only looks narrower than ``rspec``: it takes in the failed test, and as many others."""
+        if not (action.role == "test" and len(action.words) == 1 and self.folder == failed.folder):
+            return False
+        chosen = posixpath.normpath(action.words[0])
+        takes_in = any(is_within(posixpath.normpath(name), chosen) for name in error.files_nearby)
+        return takes_in and ran_the_same_tests(self.output, failed.output)
 
     def _respells(self, failed: "Step", error: Error) -> bool:
         """Whether the error was about what mostly makes no difference: quoting, or a commit's message."""
@@ -148,10 +158,12 @@ class Step:
         return action if package != self.folder and any(sign in self.output for sign in signs) else None
 
     def may_be_another_name_for(self, failed: "Step") -> bool:
-        """One of the two is a task runner, and the other may be what it runs."""
+        """One of the two is a task runner, and the other may be what it runs, or another task that runs the same."""
         culprit, work = failed.culprit, self.intent.work
-        if not (culprit and len(work) == 1 and self.folder == failed.folder and work[0].program != culprit.program):
+        if not (culprit and len(work) == 1 and self.folder == failed.folder):
             return False
+        if work[0].program == culprit.program:
+            return culprit.program == "npm" and not (culprit.words or culprit.place or work[0].words or work[0].place)
         runners = [action for action in (culprit, work[0]) if action.program in tools.TASK_RUNNERS]
         same_role = culprit.role == work[0].role or (bool(failed.error.tests) and work[0].role == "test")
         return len(runners) == 1 and same_role and not (runners[0].words or runners[0].place)
@@ -160,7 +172,8 @@ class Step:
         action = self.intent.work[0]
         if culprit.program in tools.TASK_RUNNERS:
             jobs = failed.delegated
-            pairs = [(jobs[0], action)] if len(jobs) == 1 else []
+            own = self.delegated if action.program == culprit.program else [action]
+            pairs = [(jobs[0], job) for job in own] if len(jobs) == 1 else []
         else:
             pairs = [(culprit, job) for job in self.delegated]
         bare = [(old._replace(setup=frozenset()), new._replace(setup=frozenset())) for old, new in pairs]

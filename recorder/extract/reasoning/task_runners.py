@@ -5,7 +5,7 @@ import re
 from recorder.extract.commands.intent import Action, intent_of
 from recorder.extract.reasoning.tallies import totals_of
 
-_ECHO = re.compile(r"^(?:[>$] )?([a-z./][^\n:]{0,200})$", re.MULTILINE)
+_ECHO = re.compile(r"^(?:[>$] )?([a-z./][^\n:@]{0,200})$", re.MULTILINE)  # Not npm's banner.
 _ECHOES_WITHIN = 1000
 _JOBS = ("test", "build", "check")
 
