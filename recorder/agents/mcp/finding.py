@@ -3,12 +3,13 @@
 from recorder.agents.mcp import rendering
 from recorder.agents.mcp.answers import Answer, Entry, bounded, listing, plain
 from recorder.agents.mcp.view import View
+from recorder.errors import HarkError
 from recorder.recall.context import DEFAULT_BUDGET, project_context
 from recorder.recall.fencing import shortened
 from recorder.recall.related import related
 from recorder.recall.search import Result, search
 from recorder.records import GLOBAL
-from recorder.store.memories import MemoryFilter
+from recorder.store.memories import LISTED_TYPES, MemoryFilter
 
 CONTEXT_CEILING = 9000
 """Pins overrun a budget, but not this many tokens, beyond which clients warn or cut blindly."""
@@ -44,6 +45,8 @@ def mem_search(
     wanted = MemoryFilter(
         [view.project.id, GLOBAL], view.workspace(workspace), type.strip().lower() or None, topic.strip() or None
     )
+    if wanted.type not in (None, *LISTED_TYPES):
+        raise HarkError(f"no type is called {type!r}; use one of {', '.join(LISTED_TYPES)}, or leave it out")
     nothing = f"No memory of {view.project.name} matches."
     if not query.strip():
         entries = [rendering.memory_entry(view, memory) for memory in view.memories(wanted, bounded(limit) + 1)]

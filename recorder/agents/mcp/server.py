@@ -2,17 +2,22 @@
 
 import inspect
 import signal
+from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
-from pydantic import BeforeValidator
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from pydantic import BeforeValidator, ValidationError
 
 from recorder import __version__
 from recorder.agents.mcp import writing
+from recorder.agents.mcp.answers import plain
 from recorder.agents.mcp.caller import identify
 from recorder.agents.mcp.calls import Service, Tool
 from recorder.agents.mcp.transport import StdioServer
+from recorder.printable import one_line
 
 _INSTRUCTIONS = (
     "hark records this developer's terminal and agents, and remembers what fixed each failure. Start with "
@@ -23,11 +28,38 @@ _INSTRUCTIONS = (
 _SAVING_INSTRUCTIONS = " Save durable facts with mem_save, and call mem_session_summary before you stop."
 
 
+class _StrictServer(StdioServer):
+    """The SDK drops unknown arguments, so a misspelt ``workspace`` or ``handoff`` would save to the wrong place."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        tools = {tool.name: list(tool.input_schema["properties"]) for tool in await self.list_tools()}
+        if name not in tools:
+            raise ToolError(plain(f"there is no tool {_misspelt(name, tools)}; the tools: {', '.join(tools)}"))
+        remedy = f"nothing was done. Its arguments: {', '.join(tools[name])}"
+        if unknown := [_misspelt(given, tools[name]) for given in arguments if given not in tools[name]]:
+            raise ToolError(plain(f"{name} has no argument {' or '.join(unknown[:3])}; {remedy}"))
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if not isinstance(error.__cause__, ValidationError):
+                raise
+            # The SDK's own message takes several lines, and quotes the values.
+            faults = ", ".join(f"`{fault['loc'][0]}` ({fault['msg']})" for fault in error.__cause__.errors())
+            raise ToolError(plain(f"{name} needs a valid {faults}; {remedy}")) from None
+
+
+def _misspelt(given: str, known: Iterable[str]) -> str:
+    close = get_close_matches(given.lower(), known, n=1)
+    return f"`{one_line(given, 60)}`" + (f" (did you mean `{close[0]}`?)" if close else "")
+
+
 def serve(service: Service) -> None:
     """Until the client closes standard input."""
     # Python's handler would wait for the thread that reads standard input.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    server = StdioServer(
+    server = _StrictServer(
         "hark",
         version=__version__,
         instructions=_INSTRUCTIONS + ("" if service.read_only else _SAVING_INSTRUCTIONS),

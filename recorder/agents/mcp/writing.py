@@ -8,7 +8,7 @@ from recorder.paths import Paths
 from recorder.privacy.gate import Gate
 from recorder.recall.handoff import Draft, draft_handoff
 from recorder.recall.scope import working_directory
-from recorder.records import PERSONAL, SAVED_TYPES, Memory
+from recorder.records import GLOBAL, PERSONAL, SAVED_TYPES, Memory
 from recorder.settings import load_settings
 from recorder.store.saving import Saver
 
@@ -31,6 +31,7 @@ def mem_save(
     convention, discovery, preference, fact or note. working_notes adds it to your own note page instead."""
     target = _workspace(view, workspace)
     if working_notes:
+        _refuse_global(view, "working notes")
         if target not in (None, PERSONAL):
             raise HarkError("working notes are never shared with a team; leave out `workspace`")
         Saver(view.store).note(view.project, content, view.caller.name)
@@ -46,11 +47,13 @@ def mem_save(
 def mem_session_summary(view: View, content: str, handoff: bool = False, to: str = "", workspace: str = "") -> Answer:
     """Before you stop, save this session's goals, decisions and state. With handoff, or an agent's name in `to`,
     the next agent's context opens with it."""
+    _refuse_global(view, "summaries and handoffs")
     target, audience = _workspace(view, workspace), to.strip() or None
     is_handoff = handoff or audience is not None
     draft = Draft(content, ())
     if is_handoff and not content.strip():
         draft = draft_handoff(view.store, view.project.id, view.caller.session)
+        target = target or PERSONAL  # A draft quotes tasks and personal memories, even where it has no commands.
     kind = "handoff" if is_handoff else "summary"
     saved = _save(view, Memory(draft.text, type=kind, sources=draft.sources, audience=audience), target)
     reader = f" for {saved.audience or 'the next agent'}" if is_handoff else ""
@@ -58,6 +61,12 @@ def mem_session_summary(view: View, content: str, handoff: bool = False, to: str
 
 
 TOOLS = (mem_save, mem_session_summary)
+
+
+def _refuse_global(view: View, what: str) -> None:
+    """No context would ever show them."""
+    if view.project.id == GLOBAL:
+        raise HarkError(f"{what} belong to one project, so nothing was saved; leave out `project`")
 
 
 def _workspace(view: View, given: str) -> str | None:

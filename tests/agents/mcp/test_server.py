@@ -55,6 +55,12 @@ def test_the_sdks_client_exercises_every_tool(hark, mode, revision):
             refused = await client.call_tool("mem_get", {"id": "nonesuch"})
             assert refused.is_error
             assert refused.content[0].text.startswith("no memory or command")
+            misspelt = await client.call_tool("mem_save", {"content": "Not saved", "working_note": True})
+            assert misspelt.is_error
+            assert misspelt.content[0].text == (
+                "mem_save has no argument `working_note` (did you mean `working_notes`?); nothing was done. "
+                "Its arguments: content, type, topic, working_notes, workspace, project"
+            )
             await asyncio.gather(*(client.call_tool("mem_save", {"content": f"Fact {n}"}) for n in range(6)))
 
     asyncio.run(converse())
@@ -85,7 +91,9 @@ def test_stdout_carries_only_json_rpc_and_the_server_answers_and_leaves_when_std
         assert ask("no/such")["code"] == -32601
         assert not WRITING & {tool["name"] for tool in ask("tools/list")["tools"]}
         assert ask("tools/call", name="mem_save", arguments={"content": "Hello"})["isError"]
-        assert ask("tools/call", name="mem_context", arguments={"limit": "many"})["isError"]
+        invalid = ask("tools/call", name="mem_context", arguments={"limit": "many"})
+        assert invalid["isError"]
+        assert invalid["content"][0]["text"].startswith("mem_context needs a valid `limit` (")
         assert "whole cents" in ask("tools/call", name="mem_context", _meta={"threadId": "t1"})["content"][0]["text"]
         [entry] = hark.json("agent", "log")
         assert (entry["client"], entry["session"]) == ("gemini", "t1")
