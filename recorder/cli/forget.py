@@ -78,6 +78,11 @@ def forget_command(
                 f"hark: a copy remains in the git history of {workspace.remote}. `hark sync` deletes it from the "
                 "newest version, for everyone; only rewriting that history removes it."
             )
+        if plan.spared:
+            notice(
+                f"hark: teammates' memories and note lines stay ({plan.spared:,}). An id or --text erases one for "
+                "everyone; `hark workspace remove` drops this machine's copy."
+            )
         if not as_json:
             _preview(store, plan)
         if summary and not dry_run:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recorder.errors import HarkError
-from recorder.records import Memory, Task, short_id
+from recorder.records import PERSONAL, Memory, Task, short_id
 from recorder.store.database import Store
 from recorder.store.event_tables import EVENT_TABLES, EventTable
 from recorder.store.history import COLUMNS, CommandFilter, command_from_row, read_output
@@ -18,6 +18,7 @@ from recorder.store.memory_index import refresh
 from recorder.store.note_pages import line_day
 from recorder.store.sessions import each_session
 from recorder.store.tasks import find_tasks
+from recorder.store.workspaces import all_workspaces
 
 SHORTEST_TEXT = 3
 _CITATION = re.compile(r"^- \[([^]\n]+)\] ", re.MULTILINE)
@@ -63,6 +64,8 @@ class Plan(NamedTuple):
     """Row ids by table."""
     projects: list[str]
     """Those that are struck from the list, unless something of theirs remains."""
+    spared: int = 0
+    """How many of teammates' memories and note lines were selected, and stay."""
 
     def counts(self) -> dict[str, int]:
         return {
@@ -123,7 +126,24 @@ def plan_for(store: Store, wanted: Selection) -> Plan:
             if wanted.project in (None, project.id) and (is_whole_project or (wanted.text and wanted.mentions(project)))
         ],
     )
-    return with_derived(store, plan)
+    return with_derived(store, plan if wanted.text or wanted.session else _sparing_teammates(store, plan))
+
+
+def _sparing_teammates(store: Store, plan: Plan) -> Plan:
+    """A time or a project means the user's own past. The next sync would delete the rest for the whole team."""
+    me_in = {each.name: each.author for each in all_workspaces(store.paths) if each.remote and each.name != PERSONAL}
+
+    def is_own(memory: Memory) -> bool:
+        me = me_in.get(memory.workspace)
+        return me is None or memory.author == me or memory.author.endswith(f" for {me}")
+
+    def own_lines(file: Path, lines: list[str]) -> list[str]:
+        me = me_in.get(file.relative_to(store.paths.memory).parts[0])
+        return [line for line in lines if me is None or line.rstrip("~ ").endswith(f"({' '.join(me.split())})")]
+
+    pages = {file: own for file, lines in plan.page_lines.items() if (own := own_lines(file, lines))}
+    narrowed = plan._replace(memories=list(filter(is_own, plan.memories)), page_lines=pages)
+    return narrowed._replace(spared=sum(plan.counts().values()) - sum(narrowed.counts().values()))
 
 
 def _identify(store: Store, given: str) -> tuple[str, str]:

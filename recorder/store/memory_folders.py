@@ -16,6 +16,7 @@ from recorder.store.projects import located
 MARKER = ".project.json"
 PROJECT_PAGE = "project.md"
 AGENT_PAGES = "agents"
+SUFFIXES = (".md", ".MD", ".markdown")
 LARGEST_FILE = 1024 * 1024
 _PORTABLE = ("remote:", "name:")
 
@@ -45,12 +46,12 @@ def folder_of(store: Store, project_id: str, workspace: str) -> Path:
         folder = next((renamed for each in ids for renamed in root.glob(f"*-{safe_name(each)}")), folder)
     known = _read_marker(folder)
     if known is None or not locators <= set(known.locators):
-        write_private(folder / MARKER, marker_text(known or project._replace(locators=()), locators))
+        write_private(folder / MARKER, marker_text(known or Project(project.id, project.name), locators))
     return folder
 
 
 def marker_text(project: Project, more_locators: Iterable[str] = ()) -> str:
-    marker = {"format": 1, "id": project.id, "name": project.name}
+    marker = {"format": 1, "id": project.id, "name": project.name} | ({"private": True} if project.private else {})
     locators = sorted({*project.locators, *more_locators})
     return ujson.dumps(marker | {"locators": locators}, indent=2, escape_forward_slashes=False) + "\n"
 
@@ -59,7 +60,8 @@ def parse_marker(content: bytes) -> Project | None:
     try:
         marker = ujson.loads(content)
         locators = tuple(locator for locator in marker["locators"] if locator.startswith(_PORTABLE))
-        project = Project(marker["id"], marker["name"].strip()[:200], locators=locators)
+        is_private = marker.get("private") is True
+        project = Project(marker["id"], marker["name"].strip()[:200], private=is_private, locators=locators)
     except (ValueError, KeyError, TypeError, AttributeError):
         return None
     is_id = isinstance(project.id, str) and re.fullmatch(r"\w{1,64}", project.id) and project.id != GLOBAL
@@ -103,7 +105,7 @@ def _scan(root: str, folder: str, found: dict[str, tuple[int, int]]) -> None:
             name = entry.name
             if name[0] == "." or not (name.isascii() or name.isprintable()):
                 continue
-            if name.endswith((".md", ".MD", ".markdown")):
+            if name.endswith(SUFFIXES):
                 try:
                     status = entry.stat(follow_symlinks=False)
                 except FileNotFoundError:

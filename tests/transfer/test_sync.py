@@ -306,3 +306,40 @@ def test_three_machines_converge_and_lose_no_edit(member, monkeypatch, seed):
 
 def interrupt(*_):
     raise KeyboardInterrupt
+
+
+def test_a_project_is_private_on_every_machine_until_one_of_them_undoes_it(member):
+    laptop, desktop = member("laptop", "personal"), member("desktop", "personal")
+    laptop("remember", "cents")
+    laptop("project", "private")
+    laptop.sync()
+    desktop.sync()
+    assert desktop.json("project")["private"]
+    desktop("project", "private", "--off")
+    desktop.sync()
+    laptop.sync()
+    assert not laptop.json("project")["private"]
+
+
+def test_forgetting_a_time_or_a_project_spares_what_teammates_wrote(member):
+    one = member("one")
+    one("remember", "by one")
+    one("note", "line of one")
+    one.sync()
+    two = member("two")
+    two("remember", "by two", "--agent", "codex")
+    two("note", "line of two")
+    for selection in (("--since", "1h"), ("--project", "shop")):
+        assert "note lines stay (2)" in two.attempt("forget", *selection, "--yes").stderr
+        assert two.texts() == ["by one"] and two("note").endswith("line of one (one)\n")
+    assert two.json("sync", "--dry-run")[0]["sent"] == []
+
+
+def test_a_file_that_was_named_by_hand_travels(member, remote):
+    one = member("one")
+    folder = one.file(one.json("remember", "first")["id"]).parent
+    (folder / "Q&A: what's new?.markdown").write_text("second")
+    (folder / 'a "b".md').write_text("third")
+    (result,) = one.json("sync", "--yes")
+    assert ["double quote" in reason for reason in result["refused"].values()] == [True]
+    assert "+second" in history(remote)

@@ -68,6 +68,9 @@ def _receive(store: Store, workspace: Workspace, files: WorkspaceFiles, plan: Pl
                 (files.folder / path).unlink(missing_ok=True)
             else:
                 write_private(files.folder / path, text)
+        for marker, is_private in plan.private.items():
+            if project := files.project(marker):
+                store.projects.change(project, private=is_private)
         save_state(store.paths, workspace, plan.state)
         memory_index.follow_projects(store)
     return True
@@ -80,6 +83,6 @@ def _send(store: Store, workspace: Workspace, remote: RemoteCopy, plan: Plan) ->
     entries = remote.entries()
     state = {path: kept for path, kept in plan.state.items() if path not in plan.send}
     for path, text in plan.send.items():
-        if text is not None and not is_marker(path):
+        if text is not None:
             state[path] = synced(path, entries[path].blob, text)
     save_state(store.paths, workspace, state)

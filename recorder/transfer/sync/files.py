@@ -4,14 +4,17 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import ujson
+
 from recorder.privacy.gate import Gate
-from recorder.records import GLOBAL, PERSONAL, derived_id
+from recorder.records import GLOBAL, PERSONAL, Project, derived_id
 from recorder.store.database import Store
-from recorder.store.memory_files import blank_memory
+from recorder.store.memory_files import MemoryFiles, blank_memory
 from recorder.store.memory_folders import (
     AGENT_PAGES,
     MARKER,
     PROJECT_PAGE,
+    SUFFIXES,
     markdown_files,
     marker_text,
     parse_marker,
@@ -21,8 +24,10 @@ from recorder.transfer.sync.remote import Entry
 
 LARGEST_FILE = 256 * 1024
 LARGEST_WORKSPACE = 64 * 1024 * 1024
-_NAME = r"\w[\w .,()+-]{0,119}"
-_LAYOUT = re.compile(rf"({_NAME})/(?:{re.escape(MARKER)}|({AGENT_PAGES}/)?{_NAME}\.md)")
+_LONGEST_NAME = 220
+"""In bytes, with room for a temporary file's suffix."""
+_NAME = r"[^/.][^/]*"
+_LAYOUT = re.compile(rf"({_NAME})/(?:{re.escape(MARKER)}|({AGENT_PAGES}/)?{_NAME})")
 
 
 class Version(NamedTuple):
@@ -39,6 +44,7 @@ class WorkspaceFiles:
         self._store = store
         self._gate = gate
         self._workspace = workspace
+        self._memory_files = MemoryFiles(store)
 
     def local_paths(self) -> list[str]:
         own = f"{self._workspace}/"
@@ -48,8 +54,13 @@ class WorkspaceFiles:
     def objection(self, path: str, entry: Entry | None) -> str | None:
         """Why this path neither comes nor goes, judging by the remote's ``entry`` and by the local file."""
         layout = _LAYOUT.fullmatch(path)
-        if layout is None or layout[1].endswith(".md"):
-            return "it is not a memory file in a project's folder"
+        if layout is None or layout[1].lower().endswith(SUFFIXES) or not (is_marker(path) or path.endswith(SUFFIXES)):
+            return "it is not a Markdown file directly in a project's folder"
+        # U+FFFD stands for bytes that are not UTF-8. The others would need quoting for git.
+        if not path.isprintable() or re.search(r'["\\\ufffd]|^ ', path):
+            return "its name has a double quote, a backslash or an unprintable character"
+        if max(len(name.encode()) for name in path.split("/")) > _LONGEST_NAME:
+            return f"its name is longer than {_LONGEST_NAME} bytes"
         if self._workspace != PERSONAL and (layout[1].lower() == GLOBAL or layout[2]):
             return "global memories and agents' working notes are not shared with a team"
         file = self.folder / path
@@ -82,6 +93,16 @@ class WorkspaceFiles:
             return Version(self._gate.text(text).value, fault)
         return Version(to_markdown(self._gate.memory(memory).value, self._gate.text(foreign_keys).value))
 
+    @property
+    def is_personal(self) -> bool:
+        return self._workspace == PERSONAL
+
+    def project(self, marker: str) -> Project | None:
+        """What the folder of this marker belongs to here, if it has arrived."""
+        if not (self.folder / marker).exists():
+            return None
+        return self._store.projects.get(self._memory_files.project(self._workspace, marker.partition("/")[0]))
+
     def with_joint_tally(self, path: str, mine: str, theirs: str) -> str | None:
         """One text for two versions of a conclusion that differ only in how often and when it was seen."""
         blank = blank_memory(self._workspace, path)
@@ -102,9 +123,9 @@ class WorkspaceFiles:
         memory, foreign_keys, _ = from_markdown(text, blank_memory(self._workspace, path))
         copy = memory._replace(id=derived_id(path, text))
         others = re.sub(r"(?m)^conflict_with: .*\n", "", foreign_keys)
-        return f"{path.partition('/')[0]}/{copy.id}.md", to_markdown(
-            copy, f"{others}conflict_with: {Path(path).stem}\n"
-        )
+        stem = Path(path).stem
+        original = stem if stem.isalnum() else ujson.dumps(stem, ensure_ascii=False)
+        return f"{path.partition('/')[0]}/{copy.id}.md", to_markdown(copy, f"{others}conflict_with: {original}\n")
 
 
 def is_marker(path: str) -> bool:

@@ -9,6 +9,7 @@ from recorder.transfer.sync.remote import Entry, RemoteCopy
 from recorder.transfer.sync.state import State, Synced, fingerprint
 
 MOST_FILES = 50_000
+_PRIVATE = "private"
 
 
 @dataclass
@@ -21,6 +22,8 @@ class Plan:
     """What was done about each."""
     refused: dict[str, str] = field(default_factory=dict)
     """Why each neither comes nor goes."""
+    private: dict[str, bool] = field(default_factory=dict)
+    """By marker, the projects that the user's other machine has made private, or no longer."""
     seen: dict[str, Version | None] = field(default_factory=dict)
     """The local files that the plan rests on."""
     state: State = field(default_factory=dict)
@@ -28,6 +31,8 @@ class Plan:
 
 
 def synced(path: str, blob: str, text: str) -> Synced:
+    if is_marker(path):  # With no blob, since it is compared at every sync.
+        return Synced("", _PRIVATE if (project := parse_marker(text.encode())) and project.private else "")
     lines = tuple(map(fingerprint, text.splitlines())) if is_page(path) else ()
     return Synced(blob, fingerprint(text), lines)
 
@@ -57,7 +62,7 @@ def make_plan(files: WorkspaceFiles, remote: RemoteCopy, state: State) -> Plan:
     remaining = {path for path in entries if not is_marker(path)} | set(plan.send)
     used_folders = {path.partition("/")[0] for path in remaining if plan.send.get(path, "") is not None}
     for path in filter(is_marker, paths):
-        _compare_markers(plan, path, theirs.get(path), is_used=path.partition("/")[0] in used_folders)
+        _compare_markers(plan, files, path, theirs.get(path), is_used=path.partition("/")[0] in used_folders)
     return plan
 
 
@@ -118,17 +123,30 @@ def _merged_page(mine: str, theirs: str, base: tuple[str, ...]) -> str:
     return "".join(f"{line}\n" for line in [*kept, *added])
 
 
-def _compare_markers(plan: Plan, path: str, theirs: Version | None, *, is_used: bool) -> None:
+def _compare_markers(plan: Plan, files: WorkspaceFiles, path: str, theirs: Version | None, *, is_used: bool) -> None:
     """A marker exists wherever its folder has files, and gathers the locators that any side knows."""
     mine = plan.seen[path]
     if not is_used:
+        plan.state.pop(path, None)
         if theirs:
             plan.send[path] = None
         return
     projects = [project for side in (theirs, mine) if side and (project := parse_marker(side.text.encode()))]
     if projects:
-        text = marker_text(projects[0], projects[-1].locators)
+        is_private = files.is_personal and _agreed_privacy(plan, files, path, theirs)
+        text = marker_text(projects[0]._replace(private=is_private), projects[-1].locators)
         if not mine or mine.text != text:
             plan.receive[path] = text
         if not theirs or theirs.text != text:
             plan.send[path] = text
+
+
+def _agreed_privacy(plan: Plan, files: WorkspaceFiles, path: str, theirs: Version | None) -> bool:
+    """A private project must not turn up in other projects' results on the next machine. The side that changed wins."""
+    was_private = path in plan.state and plan.state[path].local == _PRIVATE
+    if theirs and not theirs.fault:
+        plan.state[path] = synced(path, "", theirs.text)
+        if (plan.state[path].local == _PRIVATE) != was_private:
+            plan.private[path] = not was_private
+            return not was_private
+    return project.private if (project := files.project(path)) else was_private

@@ -17,7 +17,7 @@ class Synced(NamedTuple):
     blob: str
     """git's id of the remote's file."""
     local: str
-    """The fingerprint of the local file, which differs where masking changed it."""
+    """The fingerprint of the local file, which differs where masking changed it. For a marker, its privacy."""
     lines: tuple[str, ...] = ()
     """For a note page, the fingerprint of each line."""
 
