@@ -37,6 +37,7 @@ class TranscriptImport:
         self.counts: Counter[str] = Counter()
         self.faults: list[OSError] = []
         """Of the files that could not be read."""
+        self.files_read = self.activities_found = 0
         self.to = Destination(store, Intake(store, gate), Rules(store.paths, settings, gate, os.environ))
         self._provider = provider
 
@@ -46,6 +47,7 @@ class TranscriptImport:
         main = str(min(files, key=lambda file: len(file.parts)))
         try:
             for activity in heapq.merge(*map(self._read, files), key=lambda activity: activity.origin.at):
+                self.activities_found += 1
                 session = activity.origin.session
                 if session not in sessions:
                     sessions[session] = _ImportedSession(self.to, self._provider.name, session, main)
@@ -60,6 +62,7 @@ class TranscriptImport:
         transcript = Transcript(self._provider, str(file))
         try:
             yield from transcript.read()
+            self.files_read += 1
         except OSError as error:
             self.faults.append(error)
         self.counts["unreadable"] += transcript.unreadable

@@ -65,6 +65,9 @@ def _import(name: str, given: tuple[Path, ...], as_json: bool) -> None:
         fault, others = job.faults[0], len(job.faults) - 1
         cause = f"{fault.filename}: {fault.strerror}" if fault.filename else str(fault)
         raise HarkError(f"{cause}{f' (and {others:,} more)' if others else ''}; the other files were imported")
+    if given and job.files_read and not job.activities_found:
+        others_commands = " or ".join(f"`hark import {other}`" for other in PROVIDERS if other != name)
+        raise HarkError(f"no conversation in {name}'s format was found; check the path, or try {others_commands}")
 
 
 def _with_progress(groups: list[list[Path]]) -> Iterable[list[Path]]:

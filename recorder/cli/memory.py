@@ -16,7 +16,7 @@ from recorder.recall.scope import current_session
 from recorder.records import GLOBAL, SAVED_TYPES, Memory, MemoryState, short_id
 from recorder.store.database import Store
 from recorder.store.history import commands_by_id
-from recorder.store.memories import MemoryFilter, find_memories, get_memory, memory_file
+from recorder.store.memories import LISTED_TYPES, MemoryFilter, find_memories, get_memory, memory_file
 from recorder.store.workspaces import get_workspace
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def memory_command() -> None:
 @all_option
 @project_option
 @click.option("--workspace", metavar="NAME", help="Only this workspace.")
-@click.option("--type", "kind", metavar="TYPE", help="Only this type.")
+@click.option("--type", "kind", type=click.Choice(LISTED_TYPES, False), metavar="TYPE", help="Only this type.")
 @click.option("--topic", help="Only this topic.")
 @click.option("--pinned", is_flag=True, help="Only pinned ones.")
 @click.option("--disabled", is_flag=True, help="List the disabled ones instead.")
@@ -120,7 +120,7 @@ def list_memories(
         wanted = MemoryFilter(
             projects=None if project_id is None else (project_id, GLOBAL),
             workspace=workspace and get_workspace(store.paths, workspace).name,
-            type=kind and kind.lower(),
+            type=kind,
             topic=topic,
             pinned=pinned or None,
             states=[state for state, asked in hidden.items() if asked] or ["active"],
@@ -176,15 +176,20 @@ def edit(memory_id: str, text: tuple[str, ...]) -> None:
       hark memory edit 7k2m9x4q "Prices are whole cents, also in the API"
     """
     from recorder.cli.editor import edit_text
+    from recorder.store.memory_format import to_markdown
 
-    with saving() as (_, saver):
+    with saving() as (store, saver):
         if text:
-            say(f"Saved {saver.rewrite(memory_id, given_text(text)).id}")
+            say(f"Saved {saver.replace_text(memory_id, given_text(text)).id}")
             return
-        edited = edit_text(saver.editable_text(memory_id), ".md")
+        shown = seen = saver.editable(memory_id)
+        edited = edit_text(to_markdown(shown), ".md")
         while edited is not None:
+            if (current := saver.editable(shown.id)).full_text != seen.full_text:
+                _show_body(store, seen := current)
+                confirm("It was changed to this while you edited it. Save your edit over it?", yes=False)
             try:
-                say(f"Saved {saver.rewrite(memory_id, edited).id}")
+                say(f"Saved {saver.rewrite(shown.id, edited, shown).id}")
                 return
             except HarkError as error:
                 notice(f"hark: {error}")

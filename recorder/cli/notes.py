@@ -11,6 +11,7 @@ from recorder.recall.handoff import Draft, draft_handoff
 from recorder.recall.scope import chosen_project, current_session
 from recorder.records import PERSONAL, Memory
 from recorder.store.note_pages import pages_for, read_page, replace_page
+from recorder.store.workspaces import get_workspace
 
 
 @click.command("note")
@@ -29,6 +30,8 @@ def note_command(
       hark note "Staging is reset every Monday"
       hark note --agent codex "Half way through cart.py"
     """
+    if agent and workspace not in (None, PERSONAL):
+        raise HarkError("an agent's working notes are never shared with a team; leave out --agent or --workspace")
     if not text and not edit:
         _print_pages(project, agent, workspace)
         return
@@ -103,6 +106,7 @@ def handoff_command(
 
 def _print_pages(project: str | None, agent: str | None, workspace: str | None) -> None:
     with reading() as store:
+        workspace = workspace and get_workspace(store.paths, workspace).name
         pages = pages_for(store, chosen_project(store, project).id, agent)
         wanted = [page for page in pages if bool(page.audience) == bool(agent) and workspace in (None, page.workspace)]
         for page in wanted:

@@ -10,13 +10,15 @@ import ujson
 from recorder.errors import HarkError
 from recorder.files import locked, write_private
 from recorder.privacy.cleared import Cleared
-from recorder.records import Memory, MemoryState
+from recorder.records import SAVED_TYPES, Memory, MemoryState
 from recorder.store.database import Store
 from recorder.store.lookup import full_id, where
 from recorder.store.memory_folders import folder_of, safe_name
 from recorder.store.memory_index import ensure_fresh, index_file, memory_from_record
 
 ANY_STATE: tuple[MemoryState, ...] = ("active", "disabled", "deleted")
+LISTED_TYPES = (*SAVED_TYPES, "handoff", "summary", "page")
+"""What a list or a search can be narrowed to."""
 LONGEST_TEXT = 200_000
 
 

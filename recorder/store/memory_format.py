@@ -30,6 +30,7 @@ _HEADINGS = {
     "verified_by": "Verified by",
 }
 _NOTES = "Notes"
+_STATUSES = ("unresolved", "solved", "flaky")
 _KNOWN_KEYS = {"format", "created", "updated", *Memory._fields, *Conclusion._fields}
 
 
@@ -97,9 +98,11 @@ def from_markdown(text: str, defaults: Memory) -> Parsed:
         fault = f"it has format {front['format']}, newer than {FORMAT}"
     body = (text[match.end() :] if match else text.partition("\n\n")[2] or text).strip("\n").rstrip()
     conclusion = None
-    if "status" in front and re.search(r"^#+ *problem\b", body, re.IGNORECASE | re.MULTILINE):
-        conclusion, body = _read_conclusion(fields, body)
     kind = (fields.text("type") or "").lower()
+    # Other documents have a status and a problem too, such as a decision record that is "accepted".
+    concludes = "status" in front and (kind == "bug" or str(front["status"]).strip().lower() in _STATUSES)
+    if concludes and re.search(r"^#+ *problem\b", body, re.IGNORECASE | re.MULTILINE):
+        conclusion, body = _read_conclusion(fields, body)
     memory = defaults._replace(
         text=body,
         id=fields.text("id") or defaults.id,
@@ -209,7 +212,7 @@ def _fenced(text: str, language: str) -> str:
 def _read_conclusion(fields: _Fields, body: str) -> tuple[Conclusion, str]:
     parts, notes = _read_sections(body)
     conclusion = Conclusion(
-        status=cast(Status, fields.choice("status", ("unresolved", "solved", "flaky"))),
+        status=cast(Status, fields.choice("status", _STATUSES)),
         problem="\n".join(parts["problem"]),
         root_cause="\n".join(parts["root_cause"]),
         failed_attempts=tuple(parts["failed_attempts"]),

@@ -1,5 +1,6 @@
 """What people and agents save on purpose: memories, notes and tasks. The CLI, MCP server and browser all call this."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from recorder import clock
 from recorder.capture.modes import is_incognito
 from recorder.errors import HarkError
 from recorder.privacy.gate import Gate
-from recorder.records import GLOBAL, PERSONAL, SAVED_TYPES, Memory, MemoryState, Project, Task, new_id
+from recorder.records import GLOBAL, PERSONAL, SAVED_TYPES, Conclusion, Memory, MemoryState, Project, Task, new_id
 from recorder.settings import load_settings
 from recorder.store import memories, note_pages, tasks
 from recorder.store.database import Store
@@ -72,22 +73,29 @@ class Saver:
             )
         return self.move(memory, memory.project, workspace)
 
-    def editable_text(self, given: str) -> str:
-        """The memory as Markdown, for ``rewrite``. What that would refuse is refused now, before any typing."""
-        from recorder.store.memory_format import to_markdown
-
+    def editable(self, given: str) -> Memory:
+        """The memory as it is now. What ``rewrite`` would refuse is refused here, before any typing."""
         self.refuse_incognito()
-        memory = memories.get_memory(self._store, given)
-        memories.read_to_change(self._store, memory.id)
-        return to_markdown(memory)
+        memory_id = memories.get_memory(self._store, given).id
+        _, memory, _ = memories.read_to_change(self._store, memory_id)
+        return self.gate.memory(memory._replace(id=memory_id)).value
 
-    def rewrite(self, given: str, markdown: str) -> Memory:
-        """Replace a memory by an edited copy of it. Text without front matter replaces only its text."""
+    def replace_text(self, given: str, text: str) -> Memory:
+        self._check(text, "text")
+        return self._change(given, text=text.replace("\r\n", "\n").strip(), updated_at=clock.now())
+
+    def rewrite(self, given: str, markdown: str, shown: Memory | None = None) -> Memory:
+        """Apply what an edited copy changes. Text without front matter replaces only its text.
+
+        ``shown`` is the memory that the copy was made from, so that what others have changed since is kept.
+        """
         from recorder.store.memory_format import from_markdown
 
         self._check(markdown, "text")
-        shown = memories.get_memory(self._store, given)
-        edited, _, fault = from_markdown(markdown, shown)
+        shown = shown or memories.get_memory(self._store, given)
+        edited, foreign_keys, fault = from_markdown(markdown, shown)
+        if unknown := [key for key in re.findall(r"(?m)^(\w[\w -]*):", foreign_keys) if key not in Conclusion._fields]:
+            fault = fault or f"its front matter has the unknown key {unknown[0]!r}"
         if fault:
             raise HarkError(f"the memory was not changed, because {fault}; correct that")
         changed = {name: new for name, old, new in zip(Memory._fields, shown, edited, strict=True) if old != new}

@@ -33,19 +33,23 @@ class Usage(NamedTuple):
 
 def usage(store: Store) -> Usage:
     paths = store.paths
-    set_aside = set_aside_databases(paths)
     return Usage(
         commands=count_commands(store, CommandFilter()),
         sessions=store.db.execute("SELECT count(*) FROM sessions").fetchone()[0],
         memories=sum(memory_counts_by_project(store).values()),
         oldest=store.db.execute("SELECT min(started_at) FROM commands").fetchone()[0],
-        database_bytes=_size(file for file in paths.data.glob("hark*.db*") if file not in set_aside),
+        database_bytes=database_bytes(paths),
         output_bytes=int(
             store.db.execute("SELECT total(output_bytes) FROM commands WHERE output_in = 'file'").fetchone()[0]
         ),
         memory_bytes=_size(Path(folder, name) for folder, _, names in os.walk(paths.memory) for name in names),
-        set_aside_bytes=_size(set_aside),
+        set_aside_bytes=_size(set_aside_databases(paths)),
     )
+
+
+def database_bytes(paths: Paths) -> int:
+    """With the write-ahead log, which can hold far more than the database's own file."""
+    return _size(set(paths.data.glob("hark*.db*")) - set(set_aside_databases(paths)))
 
 
 def size_text(size: float) -> str:

@@ -17,7 +17,7 @@ from recorder.settings import load_settings
 from recorder.store import health, schema
 from recorder.store.location import database_path, set_aside_databases
 from recorder.store.memories import file_faults
-from recorder.store.upkeep import size_text
+from recorder.store.upkeep import database_bytes, size_text
 from recorder.store.workspaces import all_workspaces
 
 FULL_BELOW = 4 << 20
@@ -118,7 +118,7 @@ def check_database(paths: Paths) -> Iterator[Finding]:
         )
         yield failure(detail, "upgrade hark")
     else:
-        yield ok(f"sound, schema version {state.version}, {size_text(file.stat().st_size)}")
+        yield ok(f"sound, schema version {state.version}, {size_text(database_bytes(paths))}")
     if kept := [file for file in set_aside_databases(paths) if not file.name.endswith(("-wal", "-shm"))]:
         remedy = "salvage it with `sqlite3 FILE .recover`, or delete it; `hark forget` does not reach into it"
         yield warning(f"a damaged database was set aside: {some_of(kept)}", remedy)
