@@ -9,7 +9,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from recorder.paths import current_paths
+from recorder.store.database import Store
 from tests.support.cli import Hark
+from tests.support.terminal import SHELLS, Terminals
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -43,8 +45,6 @@ def paths(home):
 
 @pytest.fixture
 def store(paths):
-    from recorder.store.database import Store
-
     with Store.write(paths) as opened:
         yield opened
 
@@ -52,3 +52,15 @@ def store(paths):
 @pytest.fixture
 def hark(home):
     return Hark()
+
+
+@pytest.fixture
+def terminals(home):
+    opener = Terminals()
+    yield opener
+    opener.close()
+
+
+@pytest.fixture(params=SHELLS)
+def shell(request):
+    return request.param

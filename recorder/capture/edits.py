@@ -77,10 +77,6 @@ class EditTracker:
         self._looked_at = now
         return tuple(sorted(changes, key=lambda change: change.path))
 
-    def rebaseline(self) -> None:
-        """Forget what changed since the last call: something unrecorded did it."""
-        self.withhold(self.collect())
-
     def withhold(self, changes: Iterable[FileChange]) -> None:
         """Keep what these changes wrote out of later diffs too, where it would show as context or as removed."""
         for path, diff in changes:

@@ -100,7 +100,7 @@ def test_diffs_can_be_off(shop):
 def test_what_an_unrecorded_command_wrote_never_surfaces(shop):
     tracker = track(shop)
     (shop / "config.yml").write_text("decrypted words\n")
-    tracker.rebaseline()
+    tracker.withhold(tracker.collect())
     assert tracker.collect() == ()
     (shop / "config.yml").write_text("decrypted words\nport: 80\n")
     assert tracker.collect() == (expected("config.yml", "[not recorded]\n", "[not recorded]\nport: 80\n"),)

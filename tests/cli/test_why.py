@@ -7,7 +7,6 @@ from recorder.store.memories import update_memory
 from tests.support.disk import eventually, git, repository, stored_bytes
 from tests.support.records import token
 from tests.support.stories import MISSING_YAML, PASSED, Story, failing_test
-from tests.support.terminal import SHELLS, Terminals
 
 
 @pytest.fixture
@@ -134,26 +133,21 @@ def test_a_test_written_in_an_editor_to_fail_is_no_problem(story, home):
     assert story.end() == []
 
 
-@pytest.mark.parametrize("shell", SHELLS)
-def test_an_edit_outside_the_shell_is_shown_and_hinted_at(hark, home, shell):
+def test_an_edit_outside_the_shell_is_shown_and_hinted_at(terminals, home, shell):
     broken = "def total(x):\n    return int(x)\n"
     files = {"cart.py": broken, "check.py": "from cart import total\nassert total(1.6) == 2, total(1.6)\n"}
     shop = repository(home / "shop", files)
-    terminals = Terminals()
-    try:
-        terminal = terminals(shell)
-        terminal.run("cd shop")
-        terminals.commands()
-        assert "solved before" not in terminal.run("python -B check.py")
-        terminals.commands()
-        (shop / "cart.py").write_text(broken.replace("int", "round"))
-        terminal.run("python -B check.py")
-        terminals.commands()
-        (shop / "cart.py").write_text(broken)
-        # On a busy machine the prompt may go on without the hint, as it must.
-        assert any("solved before: edit cart.py" in terminal.run("python -B check.py") for _ in range(20))
-        shown = terminal.run("hark why")
-        assert "-    return int(x)\n    +    return round(x)" in shown
-        assert "files       cart.py" in shown
-    finally:
-        terminals.close()
+    terminal = terminals(shell)
+    terminal.run("cd shop")
+    terminals.commands()
+    assert "solved before" not in terminal.run("python -B check.py")
+    terminals.commands()
+    (shop / "cart.py").write_text(broken.replace("int", "round"))
+    terminal.run("python -B check.py")
+    terminals.commands()
+    (shop / "cart.py").write_text(broken)
+    # On a busy machine the prompt may go on without the hint, as it must.
+    assert any("solved before: edit cart.py" in terminal.run("python -B check.py") for _ in range(20))
+    shown = terminal.run("hark why")
+    assert "-    return int(x)\n    +    return round(x)" in shown
+    assert "files       cart.py" in shown

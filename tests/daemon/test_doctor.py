@@ -21,7 +21,7 @@ from recorder.store.diagnostics import log_event
 from recorder.store.location import database_path
 from tests.support.cli import PROGRAM
 from tests.support.disk import eventually, stored_bytes
-from tests.support.terminal import Terminals, program
+from tests.support.terminal import program
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
 
@@ -38,13 +38,6 @@ def findings(paths, monkeypatch):
         return "\n".join(f"{status}: {detail}; {remedy or ''}" for status, detail, remedy in found)
 
     return examine
-
-
-@pytest.fixture
-def terminals(home):
-    opener = Terminals()
-    yield opener
-    opener.close()
 
 
 @pytest.fixture

@@ -12,14 +12,7 @@ from recorder.capture.runtime import own_directory, run_directory
 from recorder.daemon import claim
 from recorder.errors import HarkError
 from tests.support.disk import eventually, stored_bytes
-from tests.support.terminal import PROMPT, Terminals
-
-
-@pytest.fixture
-def terminals(home):
-    opener = Terminals()
-    yield opener
-    opener.close()
+from tests.support.terminal import PROMPT
 
 
 def test_it_starts_without_a_shell_and_leaves_when_idle(terminals, paths):

@@ -8,7 +8,7 @@ from recorder.capture import control
 from tests.support.disk import eventually, git, repository, stored_bytes
 from tests.support.made_up_secrets import draw, key_lines, leaks, token
 from tests.support.private_home import MARKER, furnish
-from tests.support.terminal import PROMPT, SHELLS, Terminals
+from tests.support.terminal import PROMPT, SHELLS
 
 
 class Planted(dict):
@@ -25,13 +25,6 @@ class Planted(dict):
         """The search index keeps its terms in lower case."""
         stored = stored_bytes(self.paths.data).decode("latin-1").lower()
         return {name for name, secret in self.items() if leaks(secret.removeprefix("ghp_").lower(), stored)}
-
-
-@pytest.fixture
-def terminals(home):
-    opener = Terminals()
-    yield opener
-    opener.close()
 
 
 @pytest.fixture

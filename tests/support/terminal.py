@@ -166,6 +166,7 @@ class Terminals:
         self.paths = current_paths()
         self._opened = []
         set_recording(self.paths, True)
+        Store.write(self.paths).close()  # As `hark on` does. Each recorder would take longer over it than most tests.
 
     def __call__(self, *arguments, **options):
         self._opened.append(terminal := Terminal(*arguments, **options))

@@ -16,13 +16,6 @@ from tests.support.agent_samples import CHECK, CLAUDE, sample
 from tests.support.cli import PROGRAM
 from tests.support.disk import eventually, stored_bytes
 from tests.support.made_up_secrets import token
-from tests.support.terminal import Terminals
-
-
-@pytest.fixture
-def terminals():
-    yield (opened := Terminals())
-    opened.close()
 
 
 def hook(event, *words, env=None):
