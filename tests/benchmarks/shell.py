@@ -17,7 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from shlex import quote
 from statistics import median
@@ -60,10 +60,28 @@ def seconds(action, *arguments):
     return time.perf_counter() - started
 
 
+def interpreter_start():
+    return median(seconds(subprocess.run, [sys.executable, "-I", "-S", "-c", "pass"]) for _ in range(41))
+
+
+@contextmanager
+def recording_home():
+    with tempfile.TemporaryDirectory(prefix="hark") as home:
+        kept = {name: value for name, value in os.environ.items() if name.startswith(("PATH", "TEST_"))}
+        os.environ.clear()
+        os.environ.update(kept, HOME=home, HARK_HOME=f"{home}/data", TERM="xterm", LANG="C.UTF-8")
+        os.chdir(home)
+        set_recording(current_paths(), True)
+        try:
+            yield Path(home)
+        finally:
+            control.stop_recorder(current_paths())
+
+
 class Bench:
     def __init__(self, options):
         self.paths, self.rounds, self.atuin = current_paths(), options.rounds, options.atuin
-        self.unit = median(seconds(subprocess.run, [sys.executable, "-I", "-S", "-c", "pass"]) for _ in range(41))
+        self.unit = interpreter_start()
         self.lines = {"bare": {}, "hark": {}}
         if shutil.which("script"):
             self.lines["script"] = dict.fromkeys(SHELLS, '[ -n "$INSIDE" ] || INSIDE=1 exec script -q /dev/null')
@@ -217,16 +235,8 @@ def main():
     parser.add_argument("--atuin", type=os.path.abspath, default=shutil.which("atuin"), metavar="PROGRAM")
     parser.add_argument("--bash-preexec", type=os.path.abspath, metavar="FILE")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory(prefix="hark") as home:
-        search_path = os.environ["PATH"]
-        os.environ.clear()
-        os.environ.update(HOME=home, HARK_HOME=f"{home}/data", PATH=search_path, TERM="xterm", LANG="C.UTF-8")
-        os.chdir(home)
-        set_recording(current_paths(), True)
-        try:
-            all_met = report(Bench(options))
-        finally:
-            control.stop_recorder(current_paths())
+    with recording_home():
+        all_met = report(Bench(options))
     sys.exit(0 if all_met else 1)
 
 
