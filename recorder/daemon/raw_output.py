@@ -31,7 +31,7 @@ class RawOutput:
         """A line editor asked for bracketed paste, as a nested shell or a REPL does."""
 
     def add(self, data: bytes) -> None:
-        if b"\x1b[?" in (joint := self.recent[-7:] + data):
+        if b"\x1b" in (joint := self.recent[-7:] + data):
             for mode, switch in _SCREEN_MODES.findall(joint):
                 if mode != b"2004":
                     self._full_screen = switch == b"h"

@@ -44,6 +44,7 @@ class Run:
     has_ended: bool = False
     due: float = 0
     """When to save it while it runs, or to stop waiting for its output. Monotonic seconds."""
+    saves_put_off: int = 0
     # From here on, only the keeper's thread writes.
     stream: OutputStream | None = None
     is_stored: bool = False

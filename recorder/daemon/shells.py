@@ -13,6 +13,7 @@ from recorder.capture.pauses import read_pauses
 from recorder.capture.runtime import ShellAddress
 from recorder.daemon.edit_watch import Interval
 from recorder.daemon.fifos import Fifos
+from recorder.daemon.heap import FLOOD_BYTES
 from recorder.daemon.keeper import Keeper
 from recorder.daemon.policy import PolicyFile
 from recorder.daemon.private_jobs import PrivateJobs
@@ -22,6 +23,7 @@ from recorder.daemon.runs import UNSEEN, Run, judge, readable, with_place
 from recorder.records import Command, Session, derived_id
 
 SAVE_RUNNING_SECONDS = 1.0
+_MOST_SAVES_PUT_OFF = 10
 OUTPUT_WAIT_SECONDS = 2.5
 """How long after a command's end its output is waited for. A relay may need that long to find a new recorder."""
 
@@ -73,7 +75,9 @@ class Shell:
                 self._keeper.begin(self.runs[0])
         if not self.runs or not ((run := self.runs[0]).has_ended or _needs_saving(run)):
             return None
-        if now >= run.due:
+        if now >= run.due and _is_flooding(run) and run.saves_put_off < _MOST_SAVES_PUT_OFF:
+            run.due, run.saves_put_off = now + SAVE_RUNNING_SECONDS, run.saves_put_off + 1
+        elif now >= run.due:
             self.save_running()
         return run.due
 
@@ -81,6 +85,7 @@ class Shell:
         for run in self.runs:
             if _needs_saving(run):
                 run.due = time.monotonic() + max(SAVE_RUNNING_SECONDS, 20 * run.saving_seconds)
+                run.saves_put_off = 0
                 if self.jobs.may_print():
                     run.raw = None
                 self._keeper.save(run)
@@ -226,3 +231,8 @@ class Shell:
 def _needs_saving(run: Run) -> bool:
     is_new = not run.is_stored or bool(run.raw and run.raw.has_news)
     return run.policy is not None and is_new and not (run.has_ended or run.is_queued)
+
+
+def _is_flooding(run: Run) -> bool:
+    """Masking megabytes that are soon replaced would take a core from the flood. A query still saves them at once."""
+    return run.raw is not None and run.raw.size > FLOOD_BYTES

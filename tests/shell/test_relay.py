@@ -171,3 +171,9 @@ def test_nothing_wakes_while_the_shell_is_idle(terminals, shell):
         return switches() == before
 
     eventually(is_still, seconds=5)
+
+
+def test_a_query_shows_the_end_of_a_flood_that_still_runs(terminals):
+    terminal = terminals("bash")
+    terminal.start("seq 300000; echo quiet''now; sleep 60", "quietnow")
+    assert eventually(lambda: (terminals.commands()[-1].output or "").endswith("300000\nquietnow\n"))

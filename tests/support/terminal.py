@@ -56,7 +56,7 @@ class Terminal:
         self.shell = shell
         self.fd, slave = os.openpty()
         self.resize(50, 200)
-        self._unread = b""
+        self._unread = bytearray()
         self.press(typed)
         path = f"{Path(sys.executable).parent}:{Path(executable).parent}:/usr/bin:/bin"
         self._process = subprocess.Popen(
@@ -106,7 +106,7 @@ class Terminal:
             assert time.monotonic() < deadline, f"no {wanted!r} after {self._unread[-600:]!r}"
             assert self._read(deadline), f"the terminal closed after {self._unread[-600:]!r}"
         shown, self._unread = self._unread[: found + len(wanted)], self._unread[found + len(wanted) :]
-        return shown
+        return bytes(shown)
 
     def until(self, wanted, seconds=30):
         return plain(self.until_bytes(wanted.encode(), seconds).decode(errors="replace"))

@@ -69,7 +69,7 @@ class EchoFilter:
 
     def remove(self, output: bytes) -> tuple[bytes, int]:
         """What is left of the output, and how many of its bytes were dropped on suspicion."""
-        if (switch := output.rfind(_FULL_SCREEN)) >= 0:
+        if b"\x1b" in output and (switch := output.rfind(_FULL_SCREEN)) >= 0:
             self._is_full_screen = output.startswith(b"h", switch + len(_FULL_SCREEN))
         if self._erasing:
             output = output.replace(b"\b \b", b"")

@@ -16,6 +16,8 @@ class MarkerScanner:
     def split(self, data: bytes) -> list[tuple[bytes, bytes]]:
         """Pairs of output and the marker that follows it. The last pair has no marker."""
         data, self.held = self.held + data, b""
+        if b"\x1b" not in data:  # One byte is found many times faster than several.
+            return [(data, b"")]
         pairs = []
         start = position = 0
         while (found := data.find(self._opening, position)) >= 0:

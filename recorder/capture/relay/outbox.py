@@ -7,7 +7,7 @@ import time
 from recorder.capture import wire
 
 MOST_BYTES = 2 << 20
-_BATCH_BYTES = 48 * 1024
+_BATCH_BYTES = 96 * 1024
 _BATCH_SECONDS = 0.005
 _KEPT_FRAMES = 2
 """Of output, at the start and at the end of each command, for as long as anything else can go."""

@@ -15,6 +15,7 @@ from recorder.capture.relay.shell_start import copy_size
 from recorder.capture.relay.stand_in import StandIn
 
 _READ_BYTES = 4096  # A pty gives no more at a time.
+_READS_IN_A_TURN = 16
 _HOLD_SECONDS = 0.05
 """How long an escape character at the end of the output may wait to become a marker."""
 _FOLLOW_SECONDS = (0.005, 0.3)
@@ -58,7 +59,7 @@ class Pump:
             readable = select.select(readers, writers, (), self._timeout(due))[0]
             now = time.monotonic()
             if self._master in readable:
-                self._read_output(now)
+                self._read_while_full(now)
             elif not self._to_screen:
                 self._rest(now)
             else:
@@ -107,11 +108,17 @@ class Pump:
             copy_size(self._terminal, self._master)
         return _signal.SIGCHLD in numbers
 
-    def _read_output(self, now: float) -> bool:
+    def _read_while_full(self, now: float) -> None:
+        """Under a flood, a turn of the loop costs more than the copying that it does."""
+        for _ in range(_READS_IN_A_TURN):
+            if self._read_output(now) < _READ_BYTES // 2 or self._to_screen:
+                return
+
+    def _read_output(self, now: float) -> int:
         try:
             data = os.read(self._master, _READ_BYTES)
         except BlockingIOError:
-            return False
+            return 0
         except OSError:
             data = b""
         self._master_is_open = bool(data)
@@ -128,7 +135,7 @@ class Pump:
         self._release_at = now + _HOLD_SECONDS
         if len(self._follow_at) < len(_FOLLOW_SECONDS):
             self._follow_at = [now + seconds for seconds in _FOLLOW_SECONDS]
-        return bool(data)
+        return len(data)
 
     def _capture(self, output: bytes) -> None:
         kept, dropped = self._echo.remove(output)
