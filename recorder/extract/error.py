@@ -15,6 +15,7 @@ _AT_LINE = re.compile(rf"(?:{_PATH.pattern})(?=:\d| line \d| on line \d)")
 _MAKE_TRAILER = re.compile(r"\*\*\* \[.*")
 _NO_PROJECT = re.compile(
     r"package\.json|cargo\.toml|go\.mod|pom|makefile|gemfile|git repo|cmakelists|pyproject|compose"
+    r"|find main module|rakefile|meson\.build|gradle build|mix\.exs|project or solution"
 )
 _LAUNCH_FAILURES = (126, 127)
 

@@ -4,6 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from fnmatch import fnmatchcase
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from recorder.extract.commands import tools
@@ -28,6 +30,8 @@ class Comparison(NamedTuple):
     moved: bool = False
     """It ran in another directory."""
     broader: bool = False
+    reordered: bool = False
+    """A variant has the same words, in another order."""
 
     @property
     def closeness(self) -> tuple[int, bool, int]:
@@ -159,7 +163,7 @@ def is_within(inner: str, outer: str) -> bool:
 
 
 def _compare_words(failed: Action, later: Action, error: Error) -> Comparison:
-    old, new = list(failed.words), list(later.words)
+    old, new = _spelled_alike(failed, later), _spelled_alike(later, failed)
     if old == new:
         return Comparison("same")
     if failed.role in ("test", "check", "format") or failed.program == "go":
@@ -182,7 +186,24 @@ def _compare_words(failed: Action, later: Action, error: Error) -> Comparison:
         and operands != ["clean"]
     ):
         return OTHER
-    return Comparison("variant", tuple(word for word in added if not _JOBS.fullmatch(word)))
+    if (later.program, later.goal) == ("git", "add") and added == operands and set(old) <= set(new):
+        return Comparison("same")  # Staging more files cures nothing.
+    reordered = sorted(old) == sorted(new) and failed.setup == later.setup
+    return Comparison("variant", tuple(word for word in added if not _JOBS.fullmatch(word)), reordered=reordered)
+
+
+def _spelled_alike(action: Action, other: Action) -> list[str]:
+    """Its words without a default that is spelled out, and with ``-GNinja`` apart if the other has ``-G Ninja``."""
+    apart: dict[str, tuple[str, ...]] = {
+        name + value: (name, value)
+        for name, value in pairwise(other.words)
+        if (len(name) == 2 or name.startswith("--")) and name.startswith("-")
+    }
+    words = [part for word in action.words for part in apart.get(word) or apart.get(word.replace("=", "", 1), (word,))]
+    for at, pair in enumerate(pairwise(words)):
+        if " ".join(pair) == tools.DEFAULT_OPTIONS.get(action.program):
+            return words[:at] + words[at + 2 :]
+    return words
 
 
 def _retyped(lost: list[str], added: list[str], error: Error) -> Comparison | None:
@@ -200,6 +221,8 @@ def _is_value(word: str, words: list[str]) -> bool:
 
 def _is_replaced(word: str, old: list[str], added: list[str], error: Error) -> bool:
     """Whether a command can lose this argument and still be about the same thing."""
+    if any(new.count("*") == 1 and word.count("/") == new.count("/") and fnmatchcase(word, new) for new in added):
+        return True
     if any(_core(word) == _core(new) for new in added):
         return not _FILE.match(word) or "://" in word or error.kind in ("file", "dependency", "connection")
     if (

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from recorder.extract.commands import tools
@@ -197,7 +198,7 @@ def _take_goal(program: str, words: list[str]) -> str:
         return ""
     goal = operands[-1 if program in tools.SEVERAL_GOALS else 0]
     words.remove(goal)
-    return goal
+    return tools.SHORT_GOALS.get(program, {}).get(goal, goal)
 
 
 def _role(program: str, goal: str, words: list[str], writes: bool) -> Role:
@@ -225,7 +226,7 @@ def _role(program: str, goal: str, words: list[str], writes: bool) -> Role:
     if role in LOOKING:
         if program == "go" and "-w" in words:
             return "prepare"
-        if program == "find" and "-delete" in words:
+        if program == "find" and ("-delete" in words or ("-exec", "rm") in pairwise(words)):
             return "clean"
         if program == "curl" and {"-o", "-O", "-X", "-d", "-LO", "-Lo"} & set(words):
             return "prepare"

@@ -40,12 +40,12 @@ ROLES = _by_name(
         "format": """black, isort, autopep8, yapf, prettier, gofmt, goimports, rustfmt, clang-format, shfmt,
             perltidy, stylua, google-java-format""",
         "test": """pytest, unittest, tox, nox, jest, vitest, mocha, ava, rspec, prove, ctest, phpunit, bats, busted,
-            cargo nextest, npm t""",
+            cargo nextest""",
         "build": """make, cmake, meson, gcc, rustc, javac, kotlinc, scalac, tsc, ghc, gfortran, swiftc, ld,
             ar, webpack, esbuild, pdflatex, xelatex, latexmk, sphinx-build, dpkg-buildpackage, rpmbuild,
             make version, cargo check, mvn install, mvn verify, mvn package, go install, gradle assemble""",
         "check": "ruff, flake8, pyflakes, pylint, mypy, pyright, eslint, shellcheck, rubocop, golangci-lint, yamllint",
-        "install": """cpan, cpanm, dpkg, rpm, pacman, venv, virtualenv, ensurepip, ldconfig, bundle, npm i, npm ci,
+        "install": """cpan, cpanm, dpkg, rpm, pacman, venv, virtualenv, ensurepip, ldconfig, bundle, npm ci,
             npm rebuild, npm link, go get, go mod, go work, uv venv, uv lock, poetry lock, composer require,
             composer dump-autoload, composer dumpautoload,
             mix deps.get, git submodule, git lfs, rustup, dotnet restore""",
@@ -117,6 +117,13 @@ TASK_RUNNERS = _names("npm, bun, make, just, task, rake, tox, nox, composer")
 GROUPS = _names("npm run, npm run-script, bun run, deno task, docker compose, uv pip")
 """The operand after these says what to do."""
 
+SHORT_GOALS = {
+    "npm": {"t": "test", "i": "install"},
+    "cargo": {"b": "build", "c": "check", "d": "doc", "r": "run", "t": "test"},
+    "bundle": {"i": "install"},
+    "composer": {"i": "install", "u": "update"},
+}
+
 SEVERAL_GOALS = _names("make, mvn, gradle, rake")
 """The last of their operands is the one that matters, as in ``mvn clean install``."""
 
@@ -147,6 +154,9 @@ PLACE_OPTIONS = {
     **dict.fromkeys(("terraform", "tofu"), ("-chdir",)),
 }
 
+DEFAULT_OPTIONS = {"cmake": "-S .", "make": "-f Makefile", "tsc": "-p .", "java": "-cp ."}
+"""They say what would hold without them."""
+
 # Options that change what is shown and not what happens. Those with a final = take a value.
 COSMETIC = {
     "": _names(
@@ -156,6 +166,7 @@ COSMETIC = {
         DEBUG, time"""
     ),
     "pytest": _names("-x, -s, -l, -ra, -rA, -xq, -xv, -xvs, -sv, -vs, --tb=, --maxfail=, --no-header, --durations="),
+    "unittest": _names("discover, -b, -f, --buffer, --failfast, --locals"),
     "make": _names("-k, -s, --keep-going, --no-print-directory"),
     "cargo": _names("--nocapture, --no-fail-fast"),
     "go": _names("-x, -json, -count=, -failfast"),

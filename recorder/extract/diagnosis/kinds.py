@@ -41,7 +41,7 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
         "dependency",
         r"command not found|: not found|executable file not found|bad interpreter|env: .*no such file"
         r"|^\S*make\S*: \S+: no such file|no module named|can't locate|cannot load such|classnotfound"
-        r"|(?:find|resolve|load|locate|open) (?:\w+ )?(?:module|package|crate)|could not find gem"
+        r"|(?:find|resolve|load|locate|open) (?!main module)(?:\w+ )?(?:module|package|crate)|could not find gem"
         r"|(?:package|gem|module|library) .*not (?:found|exist)|is not installed|externally.managed"
         r"|(?:open|loading) shared (?:object|librar)|\.h(?:pp)?'?: no such|\.h' file not found|cannot find -l"
         r"|provides package|go\.sum|not in std|unresolved import|undeclared crate"

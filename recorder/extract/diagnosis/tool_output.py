@@ -30,6 +30,7 @@ RANKED_LINES = {
         r"\[ERROR\] *(?:$|-> \[Help|\[Help|Re-run|To see the full|For more information|After correcting)",  # Maven
         r"\[\d+\][-+ ] +(?:Done|Terminated|Exit \d+) ",  # The shell, about another job
         r"# (?:TOTAL|PASS|SKIP|XFAIL): |Testsuite summary for",  # Automake
+        r"\^-+ error here|error here -+\^",  # SQLite
         r"\((?:file|procedure) \".* line \d+\)",  # Tcl
         r"(?:E +)?(?:\+ +where|>\s(?![A-Z]))",  # pytest's source and npm's banner, but not Gradle's reasons
         r"(?:Requires|Provides|Recommends|Suggests|Obsoletes)(?:\(\w+\))?: |Processing files: |(?:Start|Finish)\S*: ",

@@ -47,6 +47,8 @@ def bearing(edit: Edit, error: Error, failed: Step) -> Bearing:
     path = edit.path
     if any(names_file(mention, path) for mention in error.files) and not _in_other_package(path, error, failed):
         return Bearing.NAMED
+    if path.endswith("ignore") and posixpath.basename(path) in error.cause:
+        return Bearing.NAMED
     given = [*failed.culprit.words, failed.culprit.script] if failed.culprit else []
     if any(word and names_file(word, path) for word in given):
         return Bearing.NEARBY

@@ -10,8 +10,9 @@ from recorder.extract.diagnosis.kinds import Stage
 from recorder.extract.diagnosis.tool_output import Rank
 from recorder.extract.error import Error
 from recorder.extract.reasoning.diffs import changed_lines
+from recorder.extract.reasoning.filters import would_show
 from recorder.extract.reasoning.step import Step
-from recorder.extract.reasoning.tallies import runs_fewer_tests
+from recorder.extract.reasoning.tallies import runs_fewer_tests, totals_of
 from recorder.extract.reasoning.trail import Trail
 from recorder.extract.vocabulary import is_test_file, language_of, names_file, shared_words, stem_of, telling_words
 
@@ -56,8 +57,9 @@ def proves(step: Step, action: Action, failed: Step, error: Error) -> bool:
         shown_alike = step.intent.filters == failed.intent.filters and step.line.count(">") <= failed.line.count(">")
         seen_alike = shown_alike and error.diagnosis is not None
         verdicts = set(_SUCCESS.findall(step.output[-400:])) - set(_SUCCESS.findall(failed.output[-200:]))
-        tally = action.role == "test" and bool(_SUCCESS.search(step.output[-400:]))
-        return step.captured is not None and (seen_alike or tally or bool(verdicts))
+        tests = action.role == "test" or totals_of(step.output) is not None
+        tally = tests and bool(_SUCCESS.search(step.output[-400:]))
+        return step.captured is not None and (seen_alike or tally or bool(verdicts) or would_show(step, failed, error))
     return True
 
 

@@ -57,7 +57,9 @@ def find_fix(trail: Trail, error: Error, comparison: Comparison) -> Fix:
             edits = []
     certain = sure_of_edits or (best >= Fit.LIKELY and bool(steps))
 
-    changed = _changed_command(trail, error, comparison, fixed_otherwise=bool(edits) or certain)
+    # The order of arguments matters to a linker, and seldom otherwise.
+    merely_retyped = comparison.reordered and bool(steps) and error.stage != Stage.LINK and error.kind != "usage"
+    changed = _changed_command(trail, error, comparison, fixed_otherwise=bool(edits) or certain or merely_retyped)
     if changed and not certain:
         steps = []
         edits = [] if _answers(comparison, error) or comparison.moved else edits
@@ -95,11 +97,16 @@ def _was_looked_up(step: Step, trail: Trail) -> bool:
 
 
 def _edit_bearings(trail: Trail, error: Error, fits: dict[Step, Fit]) -> dict[Edit, Bearing]:
-    standing = (edit for edit in trail.edits if edit.diff != "" and edit.is_handmade)
+    standing = (edit for edit in trail.edits if edit.diff != "" and edit.is_handmade and not _was_relocked(edit))
     bearings = {edit: bearing(edit, error, trail.first) for edit in standing}
     return {
         edit: found for edit, found in bearings.items() if found and (edit.recent or _is_carried(edit, found, fits))
     }
+
+
+def _was_relocked(edit: Edit) -> bool:
+    """A lock file that a tool keeps in step with its manifest."""
+    return is_lock_file(edit.path) and all(author and author.only_does("run") for author in edit.authors)
 
 
 def _counts_beside(step: Step, fitness: Fit, edits: list[Edit], error: Error, sure_of_edits: bool) -> bool:

@@ -12,7 +12,7 @@ from recorder.extract.diagnosis.diagnose import Diagnosis, diagnose
 from recorder.extract.diagnosis.kinds import Stage
 from recorder.extract.diagnosis.tool_output import Rank
 from recorder.extract.error import Error
-from recorder.extract.reasoning.task_runners import delegated_jobs, ran_the_same_tests
+from recorder.extract.reasoning.task_runners import delegated_jobs, ran_the_same_tests, repeats_its_jobs
 from recorder.records import Command
 
 # Hang-up, Ctrl-C, a closed pipe, `kill`, and Ctrl-Z on macOS and Linux; an agent reports a killed command as negative.
@@ -127,6 +127,8 @@ class Step:
                 return self._compared_by_output(failed, culprit, error)
             if best[0] is OTHER and (job := self._job_that_includes(failed, culprit)):
                 return Comparison("same"), job
+            if best[0] is OTHER and (job := self._default_task_that_includes(failed, culprit, error)):
+                return Comparison("same"), job
         if best[0].relation == "partial" and best[1] and self._leaves_nothing_out(best[1], failed, error):
             return Comparison("same"), best[1]
         if best[0].relation == "same" and self.line != failed.line and self._respells(failed, error):
@@ -157,6 +159,19 @@ class Step:
         signs = [*_NPM_BANNER.findall(failed.output[:300]), f"Entering directory '{package}'"]
         return action if package != self.folder and any(sign in self.output for sign in signs) else None
 
+    def _default_task_that_includes(self, failed: "Step", culprit: Action, error: Error) -> Action | None:
+        """``rake`` after ``rake test``, or the reverse, if its output shows that it did the work that had failed."""
+        work = self.intent.work
+        if len(work) != 1 or self.folder != failed.folder or culprit.program not in tools.TASK_RUNNERS:
+            return None
+        action = work[0]
+        mine, theirs = ((a.program, a.words, a.setup, a.place) for a in (action, culprit))
+        if (action.goal and culprit.goal) or mine != theirs:
+            return None
+        if error.tests:
+            return action if ran_the_same_tests(self.output, failed.output) else None
+        return action if repeats_its_jobs(self.output, failed.output, error.cause) else None
+
     def may_be_another_name_for(self, failed: "Step") -> bool:
         """One of the two is a task runner, and the other may be what it runs, or another task that runs the same."""
         culprit, work = failed.culprit, self.intent.work
@@ -166,7 +181,8 @@ class Step:
             return culprit.program == "npm" and not (culprit.words or culprit.place or work[0].words or work[0].place)
         runners = [action for action in (culprit, work[0]) if action.program in tools.TASK_RUNNERS]
         same_role = culprit.role == work[0].role or (bool(failed.error.tests) and work[0].role == "test")
-        return len(runners) == 1 and same_role and not (runners[0].words or runners[0].place)
+        runs_script = any(action.script and action.setup for action in (culprit, work[0]))
+        return len(runners) == 1 and (same_role or runs_script) and not (runners[0].words or runners[0].place)
 
     def _compared_by_output(self, failed: "Step", culprit: Action, error: Error) -> tuple[Comparison, Action | None]:
         action = self.intent.work[0]

@@ -4,12 +4,12 @@ import re
 
 _OUTCOMES = re.compile(r"\b(\d{1,9}) (?:passed|passing|failed|failing)\b")
 _TOTAL = re.compile(
-    r"\b(\d{1,9}) (?:runs|examples?),|(?:^Ran |Tests run: |Tests=|^[#ℹ] tests |failed out of "
+    r"\b(\d{1,9}) (?:runs|examples?|tests?(?=, \d+ failure)),|(?:^Ran |Tests run: |Tests=|^[#ℹ] tests |failed out of "
     r"|^OK \(|^Tests: (?=\d+, ))(\d{1,9})\b",
     re.MULTILINE,
 )
 _TESTS_ROW = re.compile(r"^ *Tests:? .*", re.MULTILINE)  # Beside rows for suites and snapshots.
-_SKIPPED = re.compile(r"\b(\d{1,9}) (?:skips|pending)\b|[Ss]kipped[=:]? ?(\d{1,9})")
+_SKIPPED = re.compile(r"\b(\d{1,9}) (?:skips|pending)\b|failures?, (\d{1,9}) skipped|[Ss]kipped[=:]? ?(\d{1,9})")
 _NONE_RAN = re.compile(r"no tests? (?:to run|ran|found|were found)", re.IGNORECASE)
 
 
