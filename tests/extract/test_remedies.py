@@ -142,3 +142,34 @@ def test_a_refusal_for_another_reason_is_the_same_problem(story):
     story.run("git commit -m More")
     story.run("git rebase base")
     assert story.outcomes() == [("solved", "git commit -m More")]
+
+
+@pytest.mark.parametrize(
+    ("remedy", "outcomes"), [("git tag v1", [("solved", "git tag v1")]), ("git fetch --unshallow", [])]
+)
+def test_git_can_cure_a_script_that_runs_git(story, remedy, outcomes):
+    story.run("./release.sh", 128, "fatal: No names found, cannot describe anything.\n")
+    story.run(remedy)
+    story.run("./release.sh")
+    assert story.outcomes() == outcomes
+
+
+def test_running_a_part_of_the_failed_task_by_hand_is_no_remedy(story):
+    output = "./app > out.log && diff golden.txt out.log\n< 9\n> 6\nmake: *** [Makefile:6: check] Error 1\n"
+    story.run("make check", 2, output)
+    story.run("./app", 0, "6\n")
+    story.run("make check", edits=(edit("grid.cpp"),))
+    assert story.outcomes() == [("solved", "grid.cpp")]
+
+
+def test_a_fix_that_supplies_the_name_which_an_attempt_used_includes_the_attempt(story):
+    story.run("go build", 2, "./main.go:8:40: undefined: store.get\n")
+    story.run("go build", 2, "./main.go:8:40: undefined: store.Get\n", edits=(edit("main.go", "s.get()", "s.Get()"),))
+    story.run("go build", edits=(edit("store/store.go", "func get()", "func Get()"),))
+    assert story.outcomes() == [("solved", "main.go", "store/store.go")]
+
+
+def test_a_script_that_ran_was_not_mistyped(story):
+    story.run("php a.php", 255, 'PHP Fatal error:  Uncaught Error: Class "Redis" not found in /shop/a.php:2\n')
+    story.run("php b.php")
+    assert story.outcomes() == [("unresolved",)]

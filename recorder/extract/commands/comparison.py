@@ -96,6 +96,8 @@ def was_not_found(failed: Action, error: Error) -> bool:
     """Whether the program itself, or the script, is what was missing."""
     if error.stage == Stage.LAUNCH:
         return error.kind != "permission"
+    if failed.script and re.search(rf"{re.escape(failed.program)}(?::\d| (?:on )?line \d)", error.cause):
+        return False  # It ran as far as that line.
     return bool(failed.script) and error.kind in ("file", "dependency") and failed.program.lower() in error.message
 
 

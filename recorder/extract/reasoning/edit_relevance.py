@@ -23,6 +23,7 @@ from recorder.extract.vocabulary import (
 _COMMENT = re.compile(r"\s*(?:#(?!\s*(?:include|define|if|else|endif|pragma|import)|[!\[])|//(?!go:)|/\*|\* |-- |$)")
 _QUOTED_VALUE = re.compile(r"""(?<!\w)["'‘`]([^"'’`\n]{3,80})["'’`]""")
 _NUMBER = re.compile(r"(?<![\w.])(?<!\w:)\d[\d.]*\d\b")
+_NAME = re.compile(r"\b[A-Za-z_]\w{2,}")
 _FILE_NAME = re.compile(r"[\w./-]+")
 _LINKING = re.compile(r"(?i)(?<![\w-])-l|lib|link|ld|depend|s(?:ou)?rc|obj|\.(?:[coa]|c[cp]p?|cxx)\b|std=|standard")
 _KEYWORDS = frozenset({"exports", "export", "require", "module", "pub", "private", "final"})
@@ -89,6 +90,19 @@ def most_relevant(bearings: dict[Edit, Bearing], error: Error, trail: Trail) -> 
     names = frozenset[str]().union(*map(_introduced, chosen))
     plausible = (edit for edit, found in bearings.items() if found >= Bearing.POSSIBLE)
     return [edit for edit in plausible if edit in chosen or _goes_with(edit, names)]
+
+
+def first_halves(chosen: list[Edit], trail: Trail) -> list[Edit]:
+    """Earlier edits that began to use a name, which the last run then missed and a chosen edit supplied."""
+    first, last = (set(_NAME.findall(run.error.cause)) for run in (trail.first, trail.runs[-1]))
+    supplied = {name for edit in chosen for name in _new_names(edit)} & (last - first)
+    earlier = (edit for edit in trail.edits if not edit.recent and edit.is_handmade and edit not in chosen)
+    return [edit for edit in earlier if supplied and supplied & _new_names(edit) and not is_prose(edit.path)]
+
+
+def _new_names(edit: Edit) -> set[str]:
+    added, removed = (set(_NAME.findall("\n".join(changed_lines(edit.diff or "", sign)))) for sign in "+-")
+    return added - removed
 
 
 def _may_link(edit: Edit) -> bool:

@@ -8,7 +8,7 @@ from recorder.extract.commands.intent import WRITING
 from recorder.extract.commands.tools import Role
 from recorder.extract.diagnosis.kinds import Stage
 from recorder.extract.error import Error
-from recorder.extract.reasoning.edit_relevance import Bearing, bearing, most_relevant
+from recorder.extract.reasoning.edit_relevance import Bearing, bearing, first_halves, most_relevant
 from recorder.extract.reasoning.remedies import Fit, action_fit, fit, lacks_build_product
 from recorder.extract.reasoning.step import Step
 from recorder.extract.reasoning.trail import Edit, Trail
@@ -46,6 +46,7 @@ def find_fix(trail: Trail, error: Error, comparison: Comparison) -> Fix:
     bearings = _edit_bearings(trail, error, fits)
     edits = most_relevant(bearings, error, trail)
     sure_of_edits = any(bearings[edit] >= Bearing.RELATED for edit in edits)
+    edits = [*first_halves(edits, trail), *edits]
 
     # A command that wrote to the worktree stands or falls with what it wrote.
     commands = {step: found for step, found in fits.items() if not (step.command.changes and step.only_does(*WRITING))}

@@ -50,6 +50,7 @@ _GIT_SUPPLIES = {
     "commit": r"src refspec|does not have any commits|not a valid object name",
     **dict.fromkeys(("switch", "checkout"), r"not currently on a branch|detached head|delete branch"),
     "worktree": r"checked out at|used by worktree",
+    "tag": r"no names found|tags can describe|no tag exactly matches",
     "add": r"pathspec|not under version control",
 }
 _DIRTY = re.compile(r"not clean|\bdirty\b|un(?:staged|committed) changes")
@@ -76,12 +77,14 @@ def action_fit(action: Action, error: Error, failed: Step) -> Fit:
     if role == "build" and _builds_for_itself(culprit) and action.program == culprit.program and not action.place:
         return Fit.NONE
     if role in _GIT_HOUSEKEEPING:
-        unasked = Fit.UNKNOWN if culprit.program == "git" else Fit.NONE
+        unasked = Fit.UNKNOWN if _is_from_git(error, culprit) else Fit.NONE
         return Fit.NATURAL if _git_was_asked_for(action, error, culprit) else unasked
     if role == "permit" and error.stage in (Stage.SYNTAX, Stage.COMPILE, Stage.LINK):
         return Fit.NONE  # The file was read well enough.
     if role == "format":
         return Fit.NATURAL if _is_about_style(action, error, failed.line, culprit) else Fit.NONE
+    if role == "run" and _was_part_of_the_task(action, culprit, failed):
+        return Fit.UNKNOWN
     if _names_subject(action, error, failed) or _was_suggested(action, error):
         return Fit.NATURAL
     if role == "build" and lacks_build_product(error):
@@ -108,6 +111,14 @@ def _builds_for_itself(culprit: Action) -> bool:
     return culprit.role == "test" and culprit.program in tools.LADDERS and culprit.program not in ("make", "mvn")
 
 
+def _was_part_of_the_task(action: Action, culprit: Action, failed: Step) -> bool:
+    """The task that failed had run this itself, so it is run by hand to see what it prints."""
+    if not (action.script and culprit.program in tools.TASK_RUNNERS) or action.writes:
+        return False
+    echo = re.escape(" ".join((action.script, *action.words)))
+    return bool(re.search(rf"(?m)^(?:[>$] )?{echo}(?:$| +[>|&])", failed.error.context))
+
+
 def _is_another_use_of(action: Action, culprit: Action) -> bool:
     """As ``gpg --import`` is of ``gpg --verify``. A script or a program given in line is only run again."""
     is_tool = not action.script and action.program not in (*tools.INTERPRETERS, *tools.TASK_RUNNERS, "java")
@@ -118,18 +129,23 @@ def lacks_build_product(error: Error) -> bool:
     return error.kind in ("file", "dependency") and bool(_BUILD_PRODUCT.search(error.cause.partition("\n")[0]))
 
 
+def _is_from_git(error: Error, culprit: Action) -> bool:
+    """Scripts run git too, and hardly anything else begins its errors so."""
+    return culprit.program == "git" or error.cause.startswith("fatal: ")
+
+
 def _git_was_asked_for(action: Action, error: Error, culprit: Action) -> bool:
     """Committing, staging and stashing go on all the time, and cure nothing unless the error is about them."""
     if action.goal in ("commit", "stash") and action.goal != culprit.goal and _DIRTY.search(error.message):
         return True
+    supplies = action.goal in _GIT_SUPPLIES and bool(re.search(_GIT_SUPPLIES[action.goal], error.message))
     if culprit.program != "git":
-        return action.goal in ("commit", "tag", "stash") and action.goal in error.message
+        is_named = action.goal in ("commit", "tag", "stash") and action.goal in error.message
+        return is_named or (supplies and _is_from_git(error, culprit))
     if action.goal == culprit.goal:
         return bool({"-d", "-D", "--delete"} & set(action.words))
-    if action.goal in _GIT_SUPPLIES and re.search(_GIT_SUPPLIES[action.goal], error.message):
-        return True
     stages_fix = (action.goal, culprit.goal) == ("add", "commit")
-    return stages_fix or bool(re.search(rf"\b{re.escape(action.goal)}\b(?! first)", error.context))
+    return supplies or stages_fix or bool(re.search(rf"\b{re.escape(action.goal)}\b(?! first)", error.context))
 
 
 def _is_about_style(formatter: Action, error: Error, failed_line: str, culprit: Action) -> bool:
