@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+_PIDFD_OPEN = 434
+
 
 class Process(NamedTuple):
     pid: int
@@ -84,14 +86,22 @@ def _parents_from_ps() -> dict[int, int]:
 
 def exit_watch(pid: int) -> int | None:
     """A descriptor that becomes readable when the process exits; None if the system gives none, or it is gone."""
-    with suppress(OSError, AttributeError):
+    with suppress(OSError, AttributeError, ImportError):
         if sys.platform == "linux":
-            return os.pidfd_open(pid)
+            return os.pidfd_open(pid) if hasattr(os, "pidfd_open") else _open_pidfd(pid)
         else:  # noqa: RET505 (the type checker needs the branch)
             queue = select.kqueue()
             queue.control([select.kevent(pid, select.KQ_FILTER_PROC, select.KQ_EV_ADD, select.KQ_NOTE_EXIT)], 0)
             return os.dup(queue.fileno())
     return None
+
+
+def _open_pidfd(pid: int) -> int | None:
+    """For a Python that was built against old headers, as conda's is."""
+    import ctypes
+
+    descriptor: int = ctypes.CDLL(None).syscall(*map(ctypes.c_long, (_PIDFD_OPEN, pid, 0)))
+    return descriptor if descriptor >= 0 else None
 
 
 def rename_self(name: str) -> None:

@@ -36,7 +36,7 @@ def relay(terminal: int, child: int | None, run_directory: str, terminal_id: str
                 pump.run(signals, [])
             status = ended
         elif shell:
-            pump.run(signals, exit_watch)
+            pump.run(signals, exit_watch, until_closed=not exit_watch)
         pump.drain()
         termios.tcsetattr(terminal, termios.TCSADRAIN, termios.tcgetattr(MASTER_FD))
     except (HungUp, termios.error):

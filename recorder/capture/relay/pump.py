@@ -42,7 +42,7 @@ class Pump:
         self._to_screen = b""
         self.to_shell = b""
 
-    def run(self, signals: int, exit_watch: list[int]) -> None:
+    def run(self, signals: int, exit_watch: list[int], *, until_closed: bool = False) -> None:
         """Returns when the shell may have exited. ``signals`` is the pipe that signal numbers arrive on."""
         while True:
             # Each direction stops reading while its writing waits, and never holds up the other.
@@ -74,7 +74,7 @@ class Pump:
             self._outbox.send(now)
             if signals in readable and self._take_signals(os.read(signals, 256)):
                 return
-            if exit_watch and exit_watch[0] in readable:
+            if (exit_watch and exit_watch[0] in readable) or (until_closed and not self._master_is_open):
                 return
 
     def drain(self) -> None:
