@@ -145,7 +145,7 @@ def _connect_to_read(file: Path) -> tuple[sqlite3.Connection, int, str | None]:
 
 def _open_read_only(file: Path, options: str) -> tuple[sqlite3.Connection, int]:
     uri = f"file:{str(file).replace('%', '%25').replace('?', '%3f').replace('#', '%23')}?{options}"
-    db = sqlite3.connect(uri, WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(uri, timeout=WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False)
     try:
         return db, schema.stored_version(db)
     except BaseException:
@@ -158,7 +158,7 @@ def _connect_to_write(file: Path, wait_seconds: float) -> sqlite3.Connection:
         # SQLite gives its side files the mode of this one. Closing a descriptor of a file
         # that is in use would drop this process's locks on it, hence the condition.
         os.close(open_private(file))
-    db = sqlite3.connect(file, wait_seconds, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(file, timeout=wait_seconds, isolation_level=None, check_same_thread=False)
     try:
         version = schema.stored_version(db)
         _refuse_newer(file, version)

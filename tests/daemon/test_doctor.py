@@ -220,7 +220,7 @@ def test_a_terminal_and_its_recorder(findings, terminals, paths, monkeypatch):
     monkeypatch.setattr(running, "ANSWER_SECONDS", 20)
     assert_finds(findings("recorder"), "ok", f"pid {pid}")
 
-    with closing(sqlite3.connect(database_path(paths), 20, isolation_level=None)) as db:
+    with closing(sqlite3.connect(database_path(paths), timeout=20, isolation_level=None)) as db:
         terminals.commands()
         db.execute("BEGIN IMMEDIATE")
         modes.end_incognito(paths)
