@@ -125,6 +125,10 @@ def _piece_terms(piece: str) -> str:
 
 @cache
 def _stemmer(language: str) -> Any:
-    import Stemmer  # type: ignore[import-not-found, unused-ignore]
+    try:
+        import Stemmer  # type: ignore[import-not-found, unused-ignore]
+    except ImportError:  # It has no wheel for the newest Python. These are the same rules, slower to load.
+        import snowballstemmer
 
+        return snowballstemmer.stemmer(language)
     return Stemmer.Stemmer(language, 0)
