@@ -121,3 +121,9 @@ def test_the_pointer_under_a_query_is_not_the_cause(story):
     cause = "Parse error near line 1: no such column: nme"
     story.run("sqlite3 a.db < q.sql", 1, f"{cause}\n  select nme from users;\n         ^--- error here\n")
     assert [found.root_cause for found in story.end()] == [cause]
+
+
+def test_a_script_that_make_ran_on_its_way_is_no_proof(story):
+    story.run("make", 2, f"node a.js\n{NO_CONFIG}make: *** [Makefile:3: all] Error 1\n")
+    story.run("node a.js")
+    assert story.outcomes() == [("unresolved",)]

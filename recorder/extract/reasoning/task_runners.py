@@ -12,15 +12,19 @@ _JOBS = ("test", "build", "check")
 
 def delegated_jobs(output: str) -> list[Action]:
     """The commands that a task runner echoed before it ran them."""
-    lines = _ECHO.findall(output[:_ECHOES_WITHIN])[:8]
-    actions = (action for line in lines for action in intent_of(line).actions)
-    return [action for action in actions if _is_job(action)]
+    echoes = list(_ECHO.finditer(output[:_ECHOES_WITHIN]))[:8]
+    return [
+        action
+        for echo in echoes
+        for action in intent_of(echo[1]).actions
+        if (action.role in _JOBS and action.program != "npm") or _is_one_script(echo)
+    ]
 
 
-def _is_job(action: Action) -> bool:
-    """Any line of prose parses as a command to run, so only a script with its interpreter is taken for one."""
-    is_script = action.role == "run" and bool(action.script and action.setup)
-    return (action.role in _JOBS and action.program != "npm") or is_script
+def _is_one_script(echo: re.Match[str]) -> bool:
+    """A prompt marks the whole of a task, whereas a line that make echoes may be one step of many."""
+    actions = intent_of(echo[1]).actions
+    return echo[0] != echo[1] and len(actions) == 1 and bool(actions[0].script and actions[0].setup)
 
 
 def repeats_its_jobs(output: str, failed_output: str, cause: str) -> bool:
