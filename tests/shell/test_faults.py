@@ -49,6 +49,17 @@ def test_every_python_is_killed_at_once(terminals, terminal):
     assert terminal.exit_status() == 0
 
 
+def test_a_shell_that_exits_before_a_busy_recorder_has_seen_it_loses_nothing(terminals, terminal, shell):
+    pid = terminals.recorder()
+    os.kill(pid, signal.SIGSTOP)
+    with terminals(shell, after="__hark_launch() { :; }") as brief:
+        brief.run("echo brief")
+        brief.press("\x04")
+        assert brief.exit_status() == 0
+    os.kill(pid, signal.SIGCONT)
+    assert eventually(lambda: terminals.outputs().get("echo brief")) == "brief\n"
+
+
 @pytest.mark.parametrize("victim", ["recorder", "relay"])
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_process_is_killed_or_stopped_mid_flood(terminals, terminal, victim, number):

@@ -23,6 +23,7 @@ def relay(terminal: int, child: int | None, run_directory: str, terminal_id: str
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Keystrokes pass through this memory.
     shell_start.write_proc("/proc/self/coredump_filter", b"0")
     shell, exit_watch = (child, []) if child else _find_shell()
+    events = _hold_events(shell, run_directory, terminal_id)
     stand_in = StandIn(terminal, MASTER_FD, shell, os.getppid())
     outbox = Outbox(wire.socket_path(run_directory))
     pump = Pump(terminal, MASTER_FD, terminal_id.partition("-")[2].encode(), outbox, stand_in)
@@ -43,7 +44,7 @@ def relay(terminal: int, child: int | None, run_directory: str, terminal_id: str
         status = status or 128 + _signal.SIGHUP
     stand_in.step_down()
     stand_in.tell_parent(_signal.SIGVTALRM)
-    _hand_over(outbox, terminal)
+    _hand_over(outbox, terminal, events)
     os._exit(status)
 
 
@@ -57,6 +58,18 @@ def _find_shell() -> tuple[int, list[int]]:
         return 0, []
     watch = exit_watch(shell)
     return shell if is_alive(shell) else 0, [] if watch is None else [watch]
+
+
+def _hold_events(shell: int, run_directory: str, terminal_id: str) -> list[int]:
+    """A FIFO forgets all when its last holder goes, and a shell may exit before a busy recorder has opened it."""
+    held = []
+    for name in ("bash", "zsh"):
+        try:
+            path = shell_start.fifo_paths(name, shell, run_directory, terminal_id)[-1]
+            held.append(os.open(path, os.O_RDWR | os.O_NONBLOCK))
+        except OSError:
+            pass
+    return held
 
 
 def _redirect_signals() -> int:
@@ -102,16 +115,20 @@ def _exit_status(shell: int) -> int | None:
     return None
 
 
-def _hand_over(outbox: Outbox, terminal: int) -> None:
-    """The terminal closes at once. If the recorder is still starting, a child waits a little for it."""
+def _hand_over(outbox: Outbox, terminal: int, events: list[int]) -> None:
+    """The terminal closes at once. If the recorder is busy or still starting, a child waits a little for it."""
+
+    def is_done() -> bool:
+        return outbox.is_empty and not select.select(events, (), (), 0)[0]
+
     outbox.add(wire.END, b"", urgent=True)
     outbox.send(time.monotonic())
-    if outbox.is_empty or os.fork():
+    if is_done() or os.fork():
         return
     for descriptor in (0, 1, terminal, MASTER_FD):
         os.close(descriptor)
     os.setsid()
     deadline = time.monotonic() + _LINGER_SECONDS
-    while not outbox.is_empty and (now := time.monotonic()) < deadline:
+    while not is_done() and (now := time.monotonic()) < deadline:
         select.select((), outbox.waits_for()[0], (), 0.02)
         outbox.send(now)

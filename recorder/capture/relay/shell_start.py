@@ -84,15 +84,20 @@ def write_proc(path: str, data: bytes, offset: int = 0) -> None:
         pass
 
 
+def fifo_paths(shell: str, pid: int, run_directory: str, terminal_id: str) -> tuple[str, str, str]:
+    """For replies, scratch and events, of the shell that the relay starts."""
+    base = f"{run_directory}/{pid}-{terminal_id.partition('-')[2]}"
+    return f"{base}.replies", f"{base}.scratch", f"{base}.{shell}.output.{terminal_id}.events"
+
+
 def _make_fifos(program: str, run_directory: str, terminal_id: str) -> str:
     """The hook would need mkfifo for this, and in bash dd too. Returns what the hook must know of them."""
     shell = "zsh" if "zsh" in program.rpartition("/")[2] else "bash"
     pid, token = posix.getpid(), terminal_id.partition("-")[2]
-    base = f"{run_directory}/{pid}-{token}"
-    events, scratch = f"{base}.{shell}.output.{terminal_id}.events", f"{base}.scratch"
+    replies, scratch, events = fifo_paths(shell, pid, run_directory, terminal_id)
     umask = posix.umask(0o077)
     try:
-        for path in (f"{base}.replies", events) if shell == "zsh" else (f"{base}.replies", scratch, events):
+        for path in (replies, events) if shell == "zsh" else (replies, scratch, events):
             posix.mkfifo(path)
         descriptors = "" if shell == "zsh" else f"{_open_for_bash(events)}:{_open_for_bash(scratch)}"
     except OSError:
