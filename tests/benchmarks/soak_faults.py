@@ -170,7 +170,8 @@ def corrupt_database(rig, rng):
 
 def hang_up(rig, rng):
     shell = rng.choice(SHELLS)
-    rig.terminals[shell].start(rng.choice(["yes hu''ng", "echo hu''ng; sleep 60"]), "hung")
+    # The job itself must print. A bare shell, too, leaves a job running if the hang-up comes while it forks.
+    rig.terminals[shell].start(rng.choice(["yes hu''ng", "sh -c 'echo hu''ng; exec sleep 60'"]), "hung")
     rig.open(shell)
 
 
