@@ -134,7 +134,7 @@ class Keeper:
         stream = None
         if raw:
             stream = run.stream = run.stream or gate.output()
-            is_flood = raw.size > heap.FLOOD_BYTES
+            is_flood = raw.is_flood
             raw.move_to(stream)
             if is_flood:
                 heap.give_back()

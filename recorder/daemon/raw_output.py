@@ -4,6 +4,7 @@ import re
 import threading
 from collections import deque
 
+from recorder.daemon.heap import FLOOD_BYTES
 from recorder.privacy.output_stream import OutputStream
 
 RECENT_BYTES = 128 * 1024
@@ -63,6 +64,10 @@ class RawOutput:
     @property
     def size(self) -> int:
         return 2 * self._half - self._head_room - self._tail_room - self._unused_room
+
+    @property
+    def is_flood(self) -> bool:
+        return self.size > FLOOD_BYTES
 
     def keep_only_ends(self) -> None:
         """For when the keeper has fallen far behind."""

@@ -13,7 +13,6 @@ from recorder.capture.pauses import read_pauses
 from recorder.capture.runtime import ShellAddress
 from recorder.daemon.edit_watch import Interval
 from recorder.daemon.fifos import Fifos
-from recorder.daemon.heap import FLOOD_BYTES
 from recorder.daemon.keeper import Keeper
 from recorder.daemon.policy import PolicyFile
 from recorder.daemon.private_jobs import PrivateJobs
@@ -75,7 +74,7 @@ class Shell:
                 self._keeper.begin(self.runs[0])
         if not self.runs or not ((run := self.runs[0]).has_ended or _needs_saving(run)):
             return None
-        if now >= run.due and _is_flooding(run) and run.saves_put_off < _MOST_SAVES_PUT_OFF:
+        if now >= run.due and _puts_save_off(run):
             run.due, run.saves_put_off = now + SAVE_RUNNING_SECONDS, run.saves_put_off + 1
         elif now >= run.due:
             self.save_running()
@@ -233,6 +232,6 @@ def _needs_saving(run: Run) -> bool:
     return run.policy is not None and is_new and not (run.has_ended or run.is_queued)
 
 
-def _is_flooding(run: Run) -> bool:
+def _puts_save_off(run: Run) -> bool:
     """Masking megabytes that are soon replaced would take a core from the flood. A query still saves them at once."""
-    return run.raw is not None and run.raw.size > FLOOD_BYTES
+    return run.raw is not None and run.raw.is_flood and run.saves_put_off < _MOST_SAVES_PUT_OFF

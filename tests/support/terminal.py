@@ -21,7 +21,7 @@ from recorder.capture.hook_text import hook_script
 from recorder.capture.modes import set_recording
 from recorder.files import write_private
 from recorder.paths import current_paths
-from recorder.store.database import Store
+from recorder.store.database import Store, create_if_missing
 from recorder.store.history import CommandFilter, find_commands, read_output
 from tests.support.disk import eventually
 
@@ -166,7 +166,7 @@ class Terminals:
         self.paths = current_paths()
         self._opened = []
         set_recording(self.paths, True)
-        Store.write(self.paths).close()  # As `hark on` does. Each recorder would take longer over it than most tests.
+        create_if_missing(self.paths)  # As `hark on` does. Each recorder would take longer over it than most tests.
 
     def __call__(self, *arguments, **options):
         self._opened.append(terminal := Terminal(*arguments, **options))
