@@ -121,7 +121,7 @@ def _hand_over(outbox: Outbox, terminal: int, events: list[int]) -> None:
     def is_done() -> bool:
         return outbox.is_empty and not select.select(events, (), (), 0)[0]
 
-    outbox.add(wire.END, b"", urgent=True)
+    outbox.add(wire.END, b"")
     outbox.send(time.monotonic())
     if is_done() or os.fork():
         return

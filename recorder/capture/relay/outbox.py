@@ -22,9 +22,10 @@ class Outbox:
         self._size = 0
         self._unsent = memoryview(b"")
         self._sending_for = b""
+        self._has_new_command = False
         self._batch = bytearray()
         self._batch_at = 0
-        self._batch_due = self._hold_until = 0.0
+        self._batch_due = 0.0
         self._retry_at = 0.0
         self._retry_seconds = 0.0
 
@@ -35,14 +36,10 @@ class Outbox:
         if len(self._batch) >= _BATCH_BYTES:
             self._close_batch()
 
-    def add(self, kind: bytes, payload: bytes, *, urgent: bool = False) -> None:
-        """Unless urgent, it waits a moment, so that the prompt is drawn before the recorder is woken."""
-        if urgent or not self._frames:
-            self._hold_until = 0 if urgent else time.monotonic() + _BATCH_SECONDS
-        if kind == wire.BEGIN and self._socket is not None and self._identity != _identity(self._address):
-            self._disconnect(None)  # That recorder's directory has vanished, and the hook has called another.
+    def add(self, kind: bytes, payload: bytes) -> None:
         self._close_batch()
         self._queue(kind, time.time_ns() // 1_000_000, payload)
+        self._has_new_command |= kind == wire.BEGIN
         if kind == wire.END:
             self._retry_at = self._retry_seconds = 0
 
@@ -55,16 +52,15 @@ class Outbox:
         if self._socket is not None and self._unsent:
             return [self._socket.fileno()], None
         if self._frames:
-            return [], max(
-                self._retry_at if self._socket is None else 0, self._hold_until
-            ) if self._retry_seconds < 10 else None
+            return [], self._retry_at if self._retry_seconds < 10 else None
         return [], self._batch_due if self._batch else None
 
     def send(self, now: float) -> None:
         if self._batch and now >= self._batch_due:
             self._close_batch()
-        if now < self._hold_until and not self._unsent and self._size < _BATCH_BYTES:
-            return
+        if self._has_new_command and self._socket is not None and self._identity != _identity(self._address):
+            self._disconnect(None)  # That recorder's directory has vanished, and the hook has called another.
+        self._has_new_command = False
         while (self._frames or self._unsent) and (connection := self._socket or self._connect(now)):
             whole = None if self._unsent else self._frames.pop(0)
             if whole:

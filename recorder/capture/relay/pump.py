@@ -18,8 +18,11 @@ _READ_BYTES = 4096  # A pty gives no more at a time.
 _READS_IN_A_TURN = 16
 _HOLD_SECONDS = 0.05
 """How long an escape character at the end of the output may wait to become a marker."""
-_FOLLOW_SECONDS = (0.005, 0.3)
-"""After activity, the shell's directory is looked at twice. Then the relay sleeps until something happens."""
+_CHORES_SECONDS = 0.005
+"""How long after activity the chores are done. By then the prompt is drawn, which they would have slowed."""
+_NEVER = float("inf")
+_FOLLOW_AGAIN_SECONDS = 0.3
+"""After output, the shell's directory is looked at twice. Then the relay sleeps until something happens."""
 
 
 class HungUp(Exception):
@@ -39,39 +42,41 @@ class Pump:
         self._master_is_open = True
         self._release_at = 0.0
         self._follow_at: list[float] = []
+        self._chores_at = _NEVER
+        self._blocked_socket: list[int] = []
         self._to_screen = b""
         self.to_shell = b""
 
     def run(self, signals: int, exit_watch: list[int], *, until_closed: bool = False) -> None:
         """Returns when the shell may have exited. ``signals`` is the pipe that signal numbers arrive on."""
+        terminal, master = self._terminal, self._master
         while True:
             # Each direction stops reading while its writing waits, and never holds up the other.
-            readers = [signals, *exit_watch]
-            writers, due = self._outbox.waits_for()
+            readers, writers = [signals, *exit_watch], [*self._blocked_socket]
             if self._to_screen:
-                writers.append(self._terminal)
+                writers.append(terminal)
             elif self._master_is_open:
-                readers.append(self._master)
+                readers.append(master)
             if self.to_shell:
-                writers.append(self._master)
+                writers.append(master)
             else:
-                readers.append(self._terminal)
-            readable = select.select(readers, writers, (), self._timeout(due))[0]
+                readers.append(terminal)
+            timeout = None if self._chores_at == _NEVER else max(0, self._chores_at - time.monotonic())
+            readable, writable, _ = select.select(readers, writers, (), timeout)
             now = time.monotonic()
-            if self._master in readable:
+            is_quiet = not self._to_screen and master not in readable
+            if master in readable:
                 self._read_while_full(now)
-            elif not self._to_screen:
-                self._rest(now)
-            else:
+            elif self._to_screen:
                 self._write_screen()
-            if self._terminal in readable:
+            if terminal in readable:
                 self._read_keys()
             if self.to_shell:
                 self._write_keys(now)
-            if self._follow_at and now >= self._follow_at[0]:
-                del self._follow_at[0]
-                self._stand_in.follow()
-            self._outbox.send(now)
+            if writable or now >= self._chores_at:
+                self._do_chores(now, is_quiet)
+            elif self._chores_at > now + _CHORES_SECONDS:
+                self._chores_at = now + _CHORES_SECONDS
             if signals in readable and self._take_signals(os.read(signals, 256)):
                 return
             if (exit_watch and exit_watch[0] in readable) or (until_closed and not self._master_is_open):
@@ -87,19 +92,20 @@ class Pump:
             if not more:
                 return
 
-    def _timeout(self, due: float | None) -> float | None:
-        moments = self._follow_at[:1]
-        if due is not None:
-            moments.append(due)
-        if self._scanner.held and not self._to_screen:
-            moments.append(self._release_at)
-        return max(0, min(moments) - time.monotonic()) if moments else None
-
-    def _rest(self, now: float) -> None:
-        self._echo.expire(now)
-        if self._scanner.held and now >= self._release_at:
-            self._to_screen = self._scanner.release()
-            self._capture(self._to_screen)
+    def _do_chores(self, now: float, is_quiet: bool) -> None:
+        """All that neither the screen nor the shell waits for. Unless ``is_quiet``, there may be output to read."""
+        if is_quiet:
+            self._echo.expire(now)
+            if self._scanner.held and now >= self._release_at:
+                self._to_screen = self._scanner.release()
+                self._capture(self._to_screen)
+        if self._follow_at and now >= self._follow_at[0]:
+            del self._follow_at[0]
+            self._stand_in.follow()
+        self._outbox.send(now)
+        self._blocked_socket, due = self._outbox.waits_for()
+        release_at = self._release_at if self._scanner.held and not self._to_screen else _NEVER
+        self._chores_at = min(release_at, _NEVER if due is None else due, *self._follow_at[:1])
 
     def _take_signals(self, numbers: bytes) -> bool:
         if _signal.SIGHUP in numbers:
@@ -113,6 +119,7 @@ class Pump:
         for _ in range(_READS_IN_A_TURN):
             if self._read_output(now) < _READ_BYTES // 2 or self._to_screen:
                 return
+            self._chores_at = now
 
     def _read_output(self, now: float) -> int:
         try:
@@ -133,8 +140,8 @@ class Pump:
             if marker:
                 self._take_marker(marker)
         self._release_at = now + _HOLD_SECONDS
-        if len(self._follow_at) < len(_FOLLOW_SECONDS):
-            self._follow_at = [now + seconds for seconds in _FOLLOW_SECONDS]
+        if len(self._follow_at) < 2:
+            self._follow_at = [now + _CHORES_SECONDS, now + _FOLLOW_AGAIN_SECONDS]
         return len(data)
 
     def _capture(self, output: bytes) -> None:
@@ -150,7 +157,9 @@ class Pump:
         if self._capturing:
             self._prompts = PromptWatch(self._master, command.partition(b"-")[0])
             self._echo.new_command()
-        self._outbox.add(wire.BEGIN if self._capturing else wire.END, command, urgent=edge == b"w")
+        elif edge == b"w":  # The prompt waits for a hint.
+            self._chores_at = 0.0
+        self._outbox.add(wire.BEGIN if self._capturing else wire.END, command)
 
     def _write_screen(self) -> None:
         try:
