@@ -6,6 +6,9 @@
 
 # False also if the user has since put a file of their own on the descriptor.
 __hark_is_connected() {
+  # The same as below in one statement, for where -ef works on descriptors.
+  [[ /dev/fd/$__hark_fd -ef $__hark_fifo && /dev/fd/$__hark_reply_fd -ef $__hark_run/$__hark_id.replies &&
+    ($__hark_shell == zsh || /dev/fd/$__hark_scratch -ef $__hark_run/$__hark_id.scratch) ]] && return 0
   [[ -n $__hark_fd ]] && __hark_is_on "$__hark_fd" "$__hark_fifo" &&
     __hark_is_on "$__hark_reply_fd" "$__hark_run/$__hark_id.replies" &&
     { [[ $__hark_shell == zsh ]] || __hark_is_on "$__hark_scratch" "$__hark_run/$__hark_id.scratch"; }

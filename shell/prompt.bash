@@ -22,19 +22,21 @@ __hark_last='! { __hark_prompt "$_"; } &>/dev/null <"${__hark_if_due[__hark_newe
 __hark_before='${__hark_none[__hark_told = $({ __hark_start "$?" \#; } 3>&1 &>/dev/null) + 0]-}'
 __hark_before+='${__hark_none[__hark_running = __hark_number = \#, ++__hark_due]-}'
 
-# The short way is there for the reason given at __hark_start. __hark_steady is what must be as at the last prompt.
+# The short way follows a plain line that passed. __hark_steady is what must be as at the last prompt.
 __hark_prompt() {
   # shellcheck disable=SC2124
   __hark_result=$? __hark_stages="${PIPESTATUS[@]}" __hark_word=$1 __hark_ended=${EPOCHREALTIME-0}
   # shellcheck disable=SC2059
-  if [[ $__hark_steady == "$__hark_result $__hark_stages:$((__hark_told & 3)):${PWD-}:${PS0+${#PS0}}" &&
-    $__hark_told != 0 && -s $__hark_data/mode && ! -e $__hark_flag && -e /proc/$__hark_recorder/exe ]] &&
-    ! builtin read -r -t 0 -u "$__hark_reply_fd"; then
-    builtin printf "$__hark_marker" e "$__hark_running" >>/dev/tty &&
-      builtin printf '\0%s' 'hark1 end' "number=$__hark_running" 'status=0' "at=$__hark_ended" "cwd=$PWD" . '' \
-        >&"$__hark_fd"
-    [[ $__hark_lifted${HISTCONTROL-}${HISTIGNORE-} != *[d\&b]* ]] || __hark_settle_history
-    __hark_running=0 __hark_due=0 __hark_told=0
+  if [[ -n $__hark_steady && $((__hark_result || !__hark_told || __hark_told & 1)) == 0 &&
+    $__hark_steady == "${__hark_is_alone:-$__hark_stages}:${!:-}:${PWD-}:${OLDPWD-}:${PS0+${#PS0}}" &&
+    -s $__hark_data/mode && ! -e $__hark_flag && -e /proc/$__hark_recorder/exe ]] &&
+    ! builtin read -t 0 -u "$__hark_reply_fd"; then
+    builtin printf "$__hark_marker" e "$__hark_running" >&0 || __hark_mark e "$__hark_running"
+    builtin printf '\0%s' 'hark1 end' "number=$__hark_running" 'status=0' "at=$__hark_ended" "cwd=$PWD" . '' \
+      >&"$__hark_fd"
+    [[ $__hark_lifted${HISTCONTROL-}${HISTIGNORE-} != *[d\&b]* ||
+      ($__hark_lifted == *ignore* && $__hark_lifted != *erase* && $((__hark_told & 2)) == 0) ]] || __hark_settle_history
+    __hark_running=0 __hark_due=0 __hark_told=0 __hark_line_number=${BASH_LINENO[-1]}
   else
     __hark_flags+=${-//[^aku]/} # Those of a prompt that Ctrl-C cut short are still in there.
     builtin set +a +k +u # Under -u, bash 4.4 fails on any form of $!.
@@ -48,7 +50,7 @@ __hark_end() {
   local __fields __jobs='\j' __count='\#'
   local IFS=$' \t\n' || [[ $__hark_mode == off ]] || __hark_notice "IFS is read-only" "leave it writable"
   if ((__hark_running)); then
-    ((__hark_told && !(__hark_told & 2))) || __hark_informed=''
+    ((__hark_told && (__hark_told & 3) != 3)) || __hark_informed=''
     __hark_refresh_variables
     __hark_list_jobs
   elif ((__hark_is_late && __hark_late_number)); then
@@ -60,11 +62,12 @@ __hark_end() {
   __hark_prepare_statuses
   __hark_release_trap
   __hark_due=0 __hark_told=0 __hark_steady='' __hark_late_number=${__count@P}
-  # The short way sends only the exported variables, so the recorder must have the others as they now stand.
+  # The short way sends at most the exported variables, so the recorder must have the others as they now stand.
   if [[ $__hark_mode$__hark_has_arrays$__hark_is_late${__jobs@P}$__hark_flags == recording100 && $- != *e* &&
-    $__hark_stages != *' '* && -o history ]] && ! __hark_has_fixed_times &&
+    -z ${BASH_ALIASES[__hark_status]-} && -o history && (/dev/fd/0 -ef $__hark_tty || /dev/fd/0 -ef /dev/tty) ]] &&
     __hark_refresh_variables && [[ $__hark_informed == this:* ]]; then
-    __hark_steady="0 0:0:${PWD-}:${#PS0}"
+    if __hark_runs_alone; then __hark_is_alone=0; else __hark_is_alone=''; fi
+    __hark_steady="0:${!:-}:${PWD-}:${OLDPWD-}:${#PS0}"
   fi
 }
 

@@ -100,7 +100,6 @@ __hark_describe() {
 
 # As an event of their own, since no builtin can put them in a variable. $1 is -p for all, -px for the exported.
 __hark_send_variables() {
-  __hark_is_connected || return
   {
     builtin printf '\0hark1 variables\0scope=%s\0declared=' "$1" && builtin declare "$1" && builtin printf '\0.\0'
   } >&"$__hark_fd"
@@ -113,7 +112,7 @@ __hark_refresh_variables() {
   __reader+=":$__hark_recorder:${PWD-}"
   [[ $__hark_informed != "$__reader" ]] || return 0
   __hark_informed=''
-  [[ $__hark_mode == recording ]] && __hark_send_variables -p && __hark_informed=$__reader
+  [[ $__hark_mode == recording ]] && __hark_is_connected && __hark_send_variables -p && __hark_informed=$__reader
 }
 
 __hark_list_jobs() {
@@ -125,51 +124,7 @@ __hark_list_jobs() {
   __fields[${#__fields[@]}]=jobs=$__hark_text
 }
 
-# In PS0's subshell, with the last status and the command's number. On descriptor 3 it tells the shell four times
-# the line's number in the history, plus 1 if it took the long way, plus 2 if it may set a variable.
-#
-# After a fork each statement costs some 40 microseconds. So a plain line, with all else as it was at the last prompt,
-# is sent at once.
-__hark_start() {
-  # shellcheck disable=SC2059
-  if [[ -n $__hark_steady && $__hark_running == 0 && -s $__hark_data/mode && ! -e $__hark_flag &&
-    /dev/fd/$__hark_fd -ef $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
-    ! builtin read -r -t 0 -u "$__hark_fd" && __hark_is_plain; then
-    {
-      builtin printf '\0hark1 variables\0scope=-px\0declared=' && builtin declare -px &&
-        builtin printf '\0%s' . 'hark1 start' "number=$2" "at=$EPOCHREALTIME" "cwd=$PWD" "line=$__entry" . ''
-    } >&"$__hark_fd"
-    builtin printf "$__hark_marker" s "$2" >>/dev/tty
-    builtin echo $((__hark_newest * 4 + 4)) >&3
-  else
-    __hark_start_fully "$@"
-  fi
-}
-
-# Whether the line is new in the history, cannot change the shell, and names no alias or function.
-__hark_is_plain() {
-  # fc skips the current line only if history took it, and so lists the entry before it.
-  { builtin fc -l -1; builtin printf '\1'; HISTTIMEFORMAT='' builtin history 1; builtin printf '\0'; } \
-    >&"$__hark_scratch"
-  IFS='' builtin read -r -d '' -u "$__hark_scratch" __entry
-  builtin printf -v __name '\1%5d  ' $((__hark_newest + 1))
-  # Cutting off a prefix takes quadratic time, which is minutes for a large paste.
-  [[ ${#__entry} -lt 2000 && $__entry == "$__hark_newest"$'\t'*"$__name"* ]] || return
-  __entry=${__entry##*"$__name"} IFS=$' \t\n|'
-  [[ $__entry == [a-z./]*$'\n' && $__entry != *[=\$\`\(\;\&\'\\*?[]* ]] || return
-  __entry=${__entry%?}
-  for __name in ${__entry//\"/ }; do
-    [[ -z ${BASH_ALIASES[${__name:=|}]-}${__hark_setters[$__name]-} ]] && ! builtin declare -F -- "$__name" || return
-  done
-}
-
-# Builtins that can change the shell without an equals sign.
-builtin declare -gA __hark_setters
-for __hark_text in . source eval exec read mapfile readarray printf getopts for select set shopt unset declare fc fg \
-  history trap export; do
-  __hark_setters[$__hark_text]=1
-done
-
+# The long way of __hark_start, which says what it tells.
 __hark_start_fully() {
   builtin set +e +k +u -f
   builtin trap - DEBUG ERR RETURN
@@ -203,7 +158,7 @@ __hark_start_fully() {
     __hark_describe "$__entry"
     __hark_may_set_variables "$__entry ${__fields[*]}" || ((__told -= 2))
     __hark_refresh_variables
-    __hark_send_variables -px
+    ! __hark_is_connected || __hark_send_variables -px
     __fields+=("line=$__entry")
   fi
   ((__hark_number)) || __fields+=('first=1')
