@@ -38,12 +38,16 @@ __hark_prompt() {
       ($__hark_lifted == *ignore* && $__hark_lifted != *erase* && $((__hark_told & 2)) == 0) ]] || __hark_settle_history
     __hark_running=0 __hark_due=0 __hark_told=0 __hark_line_number=${BASH_LINENO[-1]}
   else
-    __hark_flags+=${-//[^aku]/} # Those of a prompt that Ctrl-C cut short are still in there.
-    builtin set +a +k +u # Under -u, bash 4.4 fails on any form of $!.
-    __hark_end || builtin true
-    [[ -z $__hark_flags ]] || builtin set "-$__hark_flags"
-    __hark_flags=''
+    __hark_end_without_flags
   fi
+}
+
+__hark_end_without_flags() {
+  __hark_flags+=${-//[^aku]/} # Those of a prompt that Ctrl-C cut short are still in there.
+  builtin set +a +k +u # Under -u, bash 4.4 fails on any form of $!.
+  __hark_end || builtin true
+  [[ -z $__hark_flags ]] || builtin set "-$__hark_flags"
+  __hark_flags=''
 }
 
 __hark_end() {

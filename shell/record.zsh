@@ -128,6 +128,7 @@ $'\0line='$3$'\0'${(e)__hark_listing}$'\0.\0'
   return 0
 }
 
+# __hark_again is set if the line was hidden or may have set a variable.
 __hark_precmd() {
   __hark_status=$? __hark_ended=$EPOCHREALTIME __hark_typed=
   if [[ $__hark_status$__hark_again$__hark_steady == 0$PWD:$!:$#jobstates:$precmd_functions[1] &&
@@ -161,12 +162,12 @@ __hark_start() {
     __fields=(incognito=1)
   elif [[ $__hark_line != ' '* && $aliases[${__hark_line%% *}] != ' '* ]]; then
     __hark_describe $__hark_line
-    __hark_again=long
     if __hark_may_set_variables "$__hark_line ${(M)__fields:#function=*}"; then __hark_again=variables; fi
     __hark_list_variables
     __fields+=("line=$__hark_line") __is_told=1
   fi
-  __hark_line= __hark_again=${__hark_again:-long}
+  __hark_line=
+  [[ -n $__is_told ]] || __hark_again=hidden
   (( __hark_number > 1 )) || __fields+=(first=1)
   __hark_list_jobs
   __hark_send start number=$__hark_running at=$EPOCHREALTIME "cwd=$PWD" "${__fields[@]}"
@@ -177,8 +178,8 @@ __hark_end() {
   # zsh has printed this mark already, so the recorder must take it off the output.
   __hark_end_mark=mark=${(%)${PROMPT_EOL_MARK-%#}}
   local -a __fields=($__hark_end_mark)
-  [[ $__hark_again != variables ]] || __hark_counted=
-  [[ $__hark_again == long || $__hark_running == 0 || $__hark_mode != recording ]] || __hark_list_variables
+  [[ -z $__hark_again ]] || __hark_counted=
+  [[ $__hark_again == hidden || $__hark_running == 0 || $__hark_mode != recording ]] || __hark_list_variables
   __hark_list_jobs
   __hark_finish $__hark_status "${__fields[@]}"
   __hark_install

@@ -30,6 +30,14 @@ def private_terminal(terminals, shell, after=""):
     return terminals(shell, "", f"PATH=~/bin:$PATH\n{after}")
 
 
+def settled(terminals, terminal):
+    """So that the next line may take the short way."""
+    for _ in range(2):
+        terminal.run("true")
+        terminals.commands()
+    return terminal
+
+
 def assert_nothing_private(terminals):
     terminals.commands()
     stored = stored_bytes(terminals.paths.data)
@@ -215,10 +223,7 @@ def test_everything_is_private_under_any_umask_and_no_core_is_dumped(terminals, 
 @pytest.mark.parametrize("keys", ["\x1b[200~# note\n cat value\x1b[201~\r", "!tr:p\r cat value\r"])
 def test_a_history_that_grew_without_a_command_gives_a_hidden_line_no_name(terminals, keys):
     terminal = private_terminal(terminals, "bash", "HISTCONTROL=ignorespace; bind 'set enable-bracketed-paste on'")
-    for _ in range(2):
-        terminal.run("true")
-        terminals.commands()
-    terminal.press(keys)
+    settled(terminals, terminal).press(keys)
     terminal.until(PRIVATE)
     terminal.until(PROMPT)
     terminal.run("echo a \\\nb")
@@ -305,3 +310,34 @@ def test_a_prompt_whose_hook_was_interrupted_is_no_output(terminals):
     terminal.press(f" echo {PRIVATE}")
     terminal.until(PRIVATE)
     assert not eventually(terminals.commands)[0].output
+
+
+def test_an_alias_or_function_is_seen_through_anywhere_in_a_list(terminals, shell):
+    start_up = "alias v=vault w='v / --all=1' loop='loop; w' '?'=vault f=inner; inner() { v; }"
+    terminal = private_terminal(terminals, shell, start_up)
+    for line in ("true && w", "true;w", "false || f", "true&w", "loop", "echo 'a' * | ?", "{ w;}", "w>out", "'inner'"):
+        settled(terminals, terminal).run(line)
+        terminal.run("wait")
+    assert set(terminals.lines()) == {"true", "wait"}
+    assert_nothing_private(terminals)
+
+
+@pytest.mark.parametrize(
+    "line", ["true && . ./sets", "false || source sets", "true; read -r MY_TOKEN <value", "load", "load_too --now=1"]
+)
+def test_a_secret_set_anywhere_in_a_list_or_by_an_alias_is_masked(terminals, shell, home, line):
+    (home / "sets").write_text("MY_TOKEN=$(cat value)")
+    terminal = private_terminal(terminals, shell, "alias load='. ./sets' load_too='load; true'")
+    settled(terminals, terminal).run(line)
+    terminals.commands()
+    terminal.run("cat value")
+    assert terminals.outputs()["cat value"].startswith("[")
+
+
+@pytest.mark.parametrize("keys", ["\x14", "x \t\x15"])
+def test_a_secret_that_a_bash_key_or_completion_exports_is_masked(terminals, keys):
+    start_up = """login() { export CI_TOKEN=$(cat value); }; bind -x '"\\C-t": login'; complete -F login x"""
+    terminal = settled(terminals, private_terminal(terminals, "bash", start_up))
+    terminal.start(f"{keys}cat value", PRIVATE)
+    terminal.until(PROMPT)
+    assert terminals.outputs()["cat value"].startswith("[")

@@ -209,6 +209,27 @@ def test_repeats_are_recorded_and_the_history_is_as_without_hark(terminals, home
     assert terminals.lines()[:7] == [line for line in lines if "hidden" not in line][:7]
 
 
+@pytest.mark.parametrize("rules", ["HISTCONTROL=ignoreboth", "HISTCONTROL=ignoredups:erasedups", "HISTIGNORE='&'"])
+def test_lines_typed_at_leisure_leave_the_same_history(terminals, rules):
+    """Only once the recorder has read all does the hook take its short way."""
+    lines = ["echo a", "echo b", "echo b", "echo b", "echo echo b", "echo b", "echo a", "echo a\\\n", "echo a", "history"]
+    with terminals("bash", "", rules) as terminal:
+        shown = [(terminal.run(line), terminals.commands())[0] for line in lines]
+    assert len(terminals.lines()) == len(lines)
+    with terminals("bash", "", f"{rules} HISTFILE=", hooked=False) as bare:
+        assert shown == [*map(bare.run, lines)]
+
+
+def test_lines_typed_at_leisure_show_and_keep_the_same(terminals, shell):
+    lines = ["echo a", "ll /dev/null && echo 'b' /dev/nul?", "false | true", "echo ${PIPESTATUS[@]} $_", "(echo c)"]
+    lines += ["echo d", "exec </dev/tty", "echo e", "echo f"]
+    with terminals(shell, "", "alias ll='ls --color=never'") as terminal:
+        shown = [(terminal.run(line), terminals.commands())[0] for line in lines]
+    assert [(c.command, c.output or "") for c in terminals.commands()] == list(zip(lines, shown, strict=True))
+    with terminals(shell, "", "alias ll='ls --color=never'", hooked=False) as bare:
+        assert shown == [*map(bare.run, lines)]
+
+
 @pytest.mark.parametrize("hide", ["HISTIGNORE='echo s*'", "set +o history", "HISTSIZE=0"])
 def test_a_line_that_history_did_not_keep_is_dropped_with_its_output(terminals, hide):
     transcript(terminals, "bash", ["echo seen", hide, "echo secret", "echo secret"])
