@@ -139,7 +139,7 @@ __hark_finish() {
 __hark_replace_recorder() {
   if [[ ! -x $__hark_python || ! -d $__hark_scripts ]]; then
     __hark_notice "it has been moved or uninstalled" "open a new terminal"
-    return
+    return 0
   fi
   __hark_launch
   ((__hark_launches < 4)) || __hark_notice "its recorder does not answer"

@@ -38,11 +38,11 @@ __hark_peek_typed() {
 # Of a command of several lines, only the count tells. But a pasted comment or `!x:p` raises that too, and then a hidden
 # line's output would be stored under the wrong entry.
 __hark_is_new_and_joined() {
-  [[ $__entry != \#* ]] || return
+  [[ $__entry != \#* ]] || return 1
   # Where prompt code reads other shells' lines in, the count means something only if it was taken after that.
-  ((__hark_has_arrays)) || [[ ${PROMPT_COMMAND-} != *history\ -[nr]* ]] || return
-  ((__number == (__hark_running ? __hark_told / 4 : __hark_newest) + 1)) || return
-  [[ $__entry == *[\;\|\&$'\n\t']* || $__entry == *'  '* ]] && return
+  ((__hark_has_arrays)) || [[ ${PROMPT_COMMAND-} != *history\ -[nr]* ]] || return 1
+  ((__number == (__hark_running ? __hark_told / 8 : __hark_newest) + 1)) || return 1
+  [[ $__entry == *[\;\|\&$'\n\t']* || $__entry == *'  '* ]] && return 0
   # A line that a backslash continued bears no mark. Unlike one that was recalled, it is seldom in the list already.
   local __earlier
   __earlier=$(builtin history)
@@ -60,10 +60,10 @@ __hark_settle_history() {
     __hark_apply HISTIGNORE "${HISTIGNORE-}"
     # bash compares only the first line of a longer command, which therefore never counts as a repeat.
     ((__line_number > __hark_line_number + 1)) ||
-      ((__number != __hark_newest + 1 && __number != __hark_told / 4)) || __hark_drop_repeat
+      ((__number != __hark_newest + 1 && __number != __hark_told / 8)) || __hark_drop_repeat
   fi
   __hark_newest=$__number __hark_line_number=$__line_number __hark_lifted=''
-  __hark_has_fixed_times && return
+  __hark_has_fixed_times && return 0
   # These would see or save the repeat before it can be taken out.
   case $__hark_mode:" ${__entry//[;&|]/ } " in
     off:* | *' history '* | *' fc '* | *' exit '* | *' logout '* | *' exec '*) ;;
@@ -91,7 +91,7 @@ __hark_drop_repeat() {
     builtin printf -v __pair '%5d  %s\n' $((__number - 1)) "$__entry" "$__number" "$__entry"
     if HISTTIMEFORMAT='' __hark_collect builtin history 2 && [[ $__hark_text == "$__pair" ]]; then
       builtin history -d $((__number--))
-      return
+      return 0
     fi
   fi
   if [[ $__hark_lifted == *erasedups* ]]; then

@@ -19,8 +19,9 @@ __hark_restore='
 __hark_last='! { __hark_prompt "$_"; } &>/dev/null <"${__hark_if_due[__hark_newest = HISTCMD - 1, __hark_due > 0]-}"'
 
 # Goes at the end of PS0, and expands to nothing. A DEBUG trap would miss subshells and slow every loop.
-__hark_before='${__hark_none[__hark_told = $({ __hark_start "$?" \#; } 3>&1 &>/dev/null) + 0]-}'
-__hark_before+='${__hark_none[__hark_running = __hark_number = \#, ++__hark_due]-}'
+# bash 5.1 would spring the trap of no_fork.bash while it skipped a $(...), too late for the fork.
+__hark_before='${__hark_forks:+${__hark_none[__hark_told = `{ __hark_start "$?" \#; } 3>&1 &>/dev/null` + 0]-}}'
+__hark_before+='${__hark_none[__hark_running = __hark_number = \#, __hark_lines_read = LINENO, ++__hark_due]-}'
 
 # The short way follows a plain line that passed. __hark_steady is what must be as at the last prompt.
 __hark_prompt() {
@@ -28,11 +29,15 @@ __hark_prompt() {
   __hark_result=$? __hark_stages="${PIPESTATUS[@]}" __hark_word=$1 __hark_ended=${EPOCHREALTIME-0}
   # shellcheck disable=SC2059
   if [[ -n $__hark_steady && $((__hark_result || !__hark_told || __hark_told & 1)) == 0 &&
-    $__hark_steady == "${__hark_is_alone:-$__hark_stages}:${!:-}:${PWD-}:${OLDPWD-}:${PS0+${#PS0}}" &&
+    ($__hark_stages == 0 || -n $__hark_is_alone) && $__hark_steady == "${!:-}:${PWD-}:${OLDPWD-}:${PS0+${#PS0}}" &&
     -s $__hark_data/mode && ! -e $__hark_flag && -e /proc/$__hark_recorder/exe ]] &&
     ! builtin read -t 0 -u "$__hark_reply_fd"; then
-    builtin printf "$__hark_marker" e "$__hark_running" >&0 || __hark_mark e "$__hark_running"
-    builtin printf '\0%s' 'hark1 end' "number=$__hark_running" 'status=0' "at=$__hark_ended" "cwd=$PWD" . '' \
+    if ((__hark_told & 4)); then
+      __hark_set_trap "$__hark_running"
+    else
+      builtin printf "$__hark_marker" e "$__hark_running" >&0 || __hark_mark e "$__hark_running"
+    fi
+    builtin printf '\0%s' 'hark1 end' "number=$__hark_number" 'status=0' "at=$__hark_ended" "cwd=$PWD" . '' \
       >&"$__hark_fd"
     [[ $__hark_lifted${HISTCONTROL-}${HISTIGNORE-} != *[d\&b]* ||
       ($__hark_lifted == *ignore* && $__hark_lifted != *erase* && $((__hark_told & 2)) == 0) ]] || __hark_settle_history
@@ -51,8 +56,9 @@ __hark_end_without_flags() {
 }
 
 __hark_end() {
-  local __fields __jobs='\j' __count='\#'
+  local __fields __told=$__hark_told __jobs='\j' __count='\#'
   local IFS=$' \t\n' || [[ $__hark_mode == off ]] || __hark_notice "IFS is read-only" "leave it writable"
+  __hark_clear_trap
   if ((__hark_running)); then
     ((__hark_told && (__hark_told & 3) != 3)) || __hark_informed=''
     __hark_refresh_variables
@@ -65,13 +71,14 @@ __hark_end() {
   __hark_install
   __hark_prepare_statuses
   __hark_release_trap
-  __hark_due=0 __hark_told=0 __hark_steady='' __hark_late_number=${__count@P}
+  __hark_due=0 __hark_told=0 __hark_steady='' __hark_is_alone='' __hark_late_number=${__count@P}
   # The short way sends at most the exported variables, so the recorder must have the others as they now stand.
   if [[ $__hark_mode$__hark_has_arrays$__hark_is_late${__jobs@P}$__hark_flags == recording100 && $- != *e* &&
-    -z ${BASH_ALIASES[__hark_status]-} && -o history && (/dev/fd/0 -ef $__hark_tty || /dev/fd/0 -ef /dev/tty) ]] &&
+    -z ${BASH_ALIASES[__hark_status]-} && ${IFS@a} != *r* && -o history &&
+    (/dev/fd/0 -ef $__hark_tty || /dev/fd/0 -ef /dev/tty) ]] &&
     __hark_refresh_variables && [[ $__hark_informed == this:* ]]; then
-    if __hark_runs_alone; then __hark_is_alone=0; else __hark_is_alone=''; fi
-    __hark_steady="0:${!:-}:${PWD-}:${OLDPWD-}:${#PS0}"
+    __hark_steady="${!:-}:${PWD-}:${OLDPWD-}:${#PS0}"
+    __hark_suits_trap && __hark_is_alone=1 && ((__told & 4)) && __hark_set_trap 0
   fi
 }
 

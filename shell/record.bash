@@ -58,7 +58,7 @@ __hark_has_unread() {
 }
 
 __hark_receive() {
-  [[ $1 != 0 ]] || builtin read -r -t 0 -u "$__hark_reply_fd" || return
+  [[ $1 != 0 ]] || builtin read -r -t 0 -u "$__hark_reply_fd" || return 1
   IFS='' builtin read -r -t 0.025 -u "$__hark_reply_fd" __hark_text
 }
 
@@ -144,14 +144,14 @@ __hark_start_fully() {
   __hark_read_mode
   if [[ $__hark_mode == off ]]; then
     builtin echo 3 >&3
-    return
+    return 0
   elif __hark_is_connected; then
     __hark_wake_recorder 3>&-
   else
     # What this subshell opens closes with it, so a launcher must hold the FIFO.
     __hark_connect && __hark_launch 3>&-
   fi
-  if __hark_peek_typed; then __told=$((__number * 4 + 3)); else __entry=''; fi
+  if __hark_peek_typed; then __told=$((__number * 8 + 3)); else __entry=''; fi
   if [[ $__hark_mode == incognito ]]; then
     __fields=('incognito=1') __entry=''
   elif [[ $__entry == [^\ ]* ]]; then

@@ -68,7 +68,11 @@ __hark_arrive() {
   if [[ ${__hark_id-} != $$-* ]]; then
     __hark_none=() __hark_if_due=([1]=/dev/null) __hark_told=0 __hark_newest=-1 __hark_line_number=0 __hark_lifted=''
     __hark_informed='' __hark_scratch='' __hark_has_trap=0 __hark_late_number=0 __hark_is_late=0 __hark_flags=''
+    __hark_trusts_relay=1
   fi
+  # An upgrade may bring another text for PS0.
+  [[ -z ${PS0-} || -z ${__hark_before-} ]] || PS0=${PS0//"$__hark_before"/}
+  __hark_forks=1
   __hark_begin
   __hark_arrived=1
 }

@@ -2,13 +2,12 @@
 
 import os
 import re
-import subprocess
 from pathlib import Path
 from shutil import which
 
 import pytest
 
-from tests.support.terminal import program
+from tests.support.terminal import has_prompt_arrays
 
 LINES = [
     "echo first",
@@ -80,11 +79,6 @@ SETUPS = [
     for shell, own in (("bash", BASH), ("zsh", ZSH))
     for name, setup in (EITHER | own).items()
 ]
-
-
-def has_prompt_arrays():
-    """Before 5.1 the hook relies on PS0 alone until the first command; docs/recording.md says what follows."""
-    return subprocess.run([program("bash"), "-c", "((BASH_VERSINFO * 100 + BASH_VERSINFO[1] > 500))"]).returncode == 0
 
 
 def transcript(terminals, shell, lines, *start_up, **options):
@@ -212,7 +206,18 @@ def test_repeats_are_recorded_and_the_history_is_as_without_hark(terminals, home
 @pytest.mark.parametrize("rules", ["HISTCONTROL=ignoreboth", "HISTCONTROL=ignoredups:erasedups", "HISTIGNORE='&'"])
 def test_lines_typed_at_leisure_leave_the_same_history(terminals, rules):
     """Only once the recorder has read all does the hook take its short way."""
-    lines = ["echo a", "echo b", "echo b", "echo b", "echo echo b", "echo b", "echo a", "echo a\\\n", "echo a", "history"]
+    lines = [
+        "echo a",
+        "echo b",
+        "echo b",
+        "echo b",
+        "echo echo b",
+        "echo b",
+        "echo a",
+        "echo a\\\n",
+        "echo a",
+        "history",
+    ]
     with terminals("bash", "", rules) as terminal:
         shown = [(terminal.run(line), terminals.commands())[0] for line in lines]
     assert len(terminals.lines()) == len(lines)

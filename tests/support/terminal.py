@@ -39,6 +39,11 @@ def program(name):
     return found
 
 
+def has_prompt_arrays():
+    """Before 5.1 the hook relies on PS0 alone until the first command; docs/recording.md says what follows."""
+    return subprocess.run([program("bash"), "-c", "((BASH_VERSINFO * 100 + BASH_VERSINFO[1] > 500))"]).returncode == 0
+
+
 def plain(text):
     return _ESCAPES.sub("", text).replace("\r", "")
 

@@ -26,7 +26,7 @@ def relay(terminal: int, child: int | None, run_directory: str, terminal_id: str
     events = _hold_events(shell, run_directory, terminal_id)
     stand_in = StandIn(terminal, MASTER_FD, shell, os.getppid())
     outbox = Outbox(wire.socket_path(run_directory))
-    pump = Pump(terminal, MASTER_FD, terminal_id.partition("-")[2].encode(), outbox, stand_in)
+    pump = Pump(terminal, MASTER_FD, terminal_id.partition("-")[2].encode(), outbox, stand_in, is_successor=not child)
     status = 0
     try:
         pump.to_shell = _typed_ahead(terminal)

@@ -8,6 +8,7 @@ import time
 
 from recorder.capture import wire
 from recorder.capture.relay.echo import EchoFilter
+from recorder.capture.relay.key_signal import KeySignal
 from recorder.capture.relay.markers import MarkerScanner
 from recorder.capture.relay.outbox import Outbox
 from recorder.capture.relay.prompts import PromptWatch
@@ -30,13 +31,16 @@ class HungUp(Exception):
 
 
 class Pump:
-    def __init__(self, terminal: int, master: int, token: bytes, outbox: Outbox, stand_in: StandIn) -> None:
+    def __init__(
+        self, terminal: int, master: int, token: bytes, outbox: Outbox, stand_in: StandIn, *, is_successor: bool = False
+    ) -> None:
         self._terminal = terminal
         self._master = master
         self._outbox = outbox
         self._stand_in = stand_in
         self._scanner = MarkerScanner(token)
         self._echo = EchoFilter()
+        self._key_signal = KeySignal(master, is_wanted=is_successor)  # Its predecessor may have been asked.
         self._capturing = False
         self._prompts = PromptWatch(master, b"")
         self._master_is_open = True
@@ -154,6 +158,7 @@ class Pump:
     def _take_marker(self, marker: bytes) -> None:
         edge, _, command = marker.partition(b";")
         self._capturing = edge == b"s"
+        self._key_signal.note_marker(asks=edge == b"k")
         if self._capturing:
             self._prompts = PromptWatch(self._master, command.partition(b"-")[0])
             self._echo.new_command()
@@ -183,6 +188,7 @@ class Pump:
         output_modes, local_modes = self._modes()
         if self._capturing and self._prompts.sees_prompt(self.to_shell, is_editing=not local_modes & termios.ICANON):
             self._outbox.add(wire.PROMPTED, b"")
+        self._key_signal.before_keys()
         try:
             written = os.write(self._master, self.to_shell)
         except BlockingIOError:
