@@ -14,7 +14,7 @@ __hark_counter='${__hark_none[++__hark_prompts]-}'
 # over the line that it is reading.
 __hark_suits_trap() {
   [[ $PROMPT_COMMAND${#PROMPT_COMMAND[@]} == "$__hark_first"2 && $__hark_capture == output && $- != *[vx]* &&
-    (-o emacs || -o vi) && -n ${PS1-} && ${PS1@a} != *r* && -n ${__hark_trusts_relay-} ]]
+    (-o emacs || -o vi) && -n ${PS1-} && ${PS1@a} != *r* && -n ${EPOCHREALTIME-} && -n ${__hark_trusts_relay-} ]]
 }
 
 # In PS0's subshell, the only place where a function can see a DEBUG trap. That would fire for ours.
@@ -24,7 +24,9 @@ __hark_has_no_traps() {
 
 # Its marker also ends the output of command $1.
 __hark_set_trap() {
-  __hark_running=0 __hark_prompts=0 __hark_forks='' PS1=$__hark_counter$PS1
+  # A line that comes within 5 ms may have crossed the request, so PS0 still forks for it.
+  __hark_running=0 __hark_told=0 __hark_prompts=0 __hark_trap_from=$((${EPOCHREALTIME/[.,]/} + 5000))
+  PS1=$__hark_counter$PS1
   # Words alone: a completion may spring it within an unfinished `case` or `[[`, whose rules the parser then applies.
   builtin trap '__hark_spring "$_"' URG
   # shellcheck disable=SC2059
@@ -36,8 +38,8 @@ __hark_set_trap() {
 # No code has run since the prompt, so the variables are as they were, and only a typed line has entered the history.
 __hark_spring() {
   builtin trap - URG
-  __hark_forks=1 PS1=${PS1/"$__hark_counter"/}
-  ((__hark_running)) || return 0
+  __hark_trap_from='' PS1=${PS1/"$__hark_counter"/}
+  ((__hark_running && !__hark_told)) || return 0
   local __hark_running=0 __lines __entry __earlier __words __name __aliases
   if ((__hark_prompts == 1 && __hark_lines_read == __hark_line_number + 1)) && __hark_take_plain_line -2; then
     __hark_send_plain_line "$__hark_number" 4
@@ -48,7 +50,7 @@ __hark_spring() {
 
 # At a prompt. If a line has run without the signal, it is recorded without output, and this shell forks from now on.
 __hark_clear_trap() {
-  [[ -z $__hark_forks ]] || return 0
-  ((__hark_running == 0)) || __hark_trusts_relay='' __hark_steady='' __hark_is_late=1
+  [[ -n $__hark_trap_from ]] || return 0
+  ((__hark_running == 0 || __hark_told)) || __hark_trusts_relay='' __hark_steady='' __hark_is_late=1
   __hark_spring
 }

@@ -19,8 +19,9 @@ __hark_restore='
 __hark_last='! { __hark_prompt "$_"; } &>/dev/null <"${__hark_if_due[__hark_newest = HISTCMD - 1, __hark_due > 0]-}"'
 
 # Goes at the end of PS0, and expands to nothing. A DEBUG trap would miss subshells and slow every loop.
-# bash 5.1 would spring the trap of no_fork.bash while it skipped a $(...), too late for the fork.
-__hark_before='${__hark_forks:+${__hark_none[__hark_told = `{ __hark_start "$?" \#; } 3>&1 &>/dev/null` + 0]-}}'
+# It forks unless the trap of no_fork.bash will do. bash 5.1 would spring that while it skipped a $(...).
+__hark_before='${__hark_if_due[(${__hark_trap_from:+${EPOCHREALTIME/[.,]/} > $__hark_trap_from} + 0) == 0]:+'
+__hark_before+='${__hark_none[__hark_told = `{ __hark_start "$?" \#; } 3>&1 &>/dev/null` + 0]-}}'
 __hark_before+='${__hark_none[__hark_running = __hark_number = \#, __hark_lines_read = LINENO, ++__hark_due]-}'
 
 # The short way follows a plain line that passed. __hark_steady is what must be as at the last prompt.
@@ -28,7 +29,7 @@ __hark_prompt() {
   # shellcheck disable=SC2124
   __hark_result=$? __hark_stages="${PIPESTATUS[@]}" __hark_word=$1 __hark_ended=${EPOCHREALTIME-0}
   # shellcheck disable=SC2059
-  if [[ -n $__hark_steady && $((__hark_result || !__hark_told || __hark_told & 1)) == 0 &&
+  if [[ -n $__hark_steady && -z $__hark_trap_from && $((__hark_result || !__hark_told || __hark_told & 1)) == 0 &&
     ($__hark_stages == 0 || -n $__hark_is_alone) && $__hark_steady == "${!:-}:${PWD-}:${OLDPWD-}:${PS0+${#PS0}}" &&
     -s $__hark_data/mode && ! -e $__hark_flag && -e /proc/$__hark_recorder/exe ]] &&
     ! builtin read -t 0 -u "$__hark_reply_fd"; then

@@ -72,7 +72,7 @@ __hark_arrive() {
   fi
   # An upgrade may bring another text for PS0.
   [[ -z ${PS0-} || -z ${__hark_before-} ]] || PS0=${PS0//"$__hark_before"/}
-  __hark_forks=1
+  __hark_trap_from=''
   __hark_begin
   __hark_arrived=1
 }
