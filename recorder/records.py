@@ -31,7 +31,7 @@ def new_id() -> str:
 
 def derived_id(*parts: object) -> str:
     """The same id for the same parts, so that repeating an import or an extraction adds nothing."""
-    from hashlib import blake2b
+    from _blake2 import blake2b  # hashlib's own. That module would also load OpenSSL.
 
     digest = blake2b("\0".join(map(str, parts)).encode(errors="replace"), digest_size=ID_LENGTH).digest()
     return digest.translate(_BYTE_TO_ID_CHARACTER).decode()

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from recorder.cli.screen import counted, json_option, print_json, say
+from recorder.cli.options import json_option
+from recorder.cli.screen import counted, print_json, say
 from recorder.errors import HarkError
 from recorder.paths import current_paths
 from recorder.recall.scope import open_to_write

@@ -17,8 +17,9 @@ from recorder.agents.registration.parts import (
     inspect_instructions,
     overall_state,
 )
+from recorder.cli.options import json_option, yes_option
 from recorder.cli.rendering import show_diff
-from recorder.cli.screen import Styled, confirm, json_option, notice, print_json, say, yes_option
+from recorder.cli.screen import Styled, confirm, notice, print_json, say
 from recorder.errors import HarkError
 from recorder.paths import current_paths
 from recorder.recall.documents import Document

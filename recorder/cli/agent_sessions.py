@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from recorder import clock
-from recorder.cli.rendering import project_option, reading
-from recorder.cli.screen import Cell, Styled, json_option, notice, print_json, say, table
+from recorder.cli.options import json_option, project_option
+from recorder.cli.rendering import reading
+from recorder.cli.screen import Cell, Styled, notice, print_json, say, table
 from recorder.errors import HarkError
 from recorder.recall.documents import project_fields
 from recorder.recall.scope import chosen_project

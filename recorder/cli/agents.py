@@ -4,8 +4,9 @@ import click
 
 from recorder import clock
 from recorder.cli import agent_registration, agent_sessions
+from recorder.cli.options import json_option
 from recorder.cli.rendering import reading
-from recorder.cli.screen import Cell, Styled, counted, json_option, notice, print_json, table
+from recorder.cli.screen import Cell, Styled, counted, notice, print_json, table
 from recorder.recall.access_document import access_document
 from recorder.recall.scope import chosen_project
 from recorder.store.access_log import Access, recent_accesses

@@ -5,8 +5,8 @@ import sys
 
 import click
 
-from recorder.cli.rendering import project_option, scope_of
-from recorder.cli.screen import all_option
+from recorder.cli.options import all_option, project_option
+from recorder.cli.rendering import scope_of
 from recorder.errors import HarkError
 from recorder.paths import current_paths
 from recorder.recall.scope import open_to_read

@@ -6,7 +6,8 @@ import click
 
 from recorder import settings_file
 from recorder.cli.editor import edit_text
-from recorder.cli.screen import Cell, Styled, confirm, json_option, notice, print_json, say, table, yes_option
+from recorder.cli.options import json_option, yes_option
+from recorder.cli.screen import Cell, Styled, confirm, notice, print_json, say, table
 from recorder.errors import HarkError
 from recorder.paths import Paths, current_paths
 from recorder.settings import CHOICES, Settings, load_settings, parse_settings

@@ -7,8 +7,9 @@ import sys
 import click
 
 from recorder import clock
+from recorder.cli.options import json_option, yes_option
 from recorder.cli.rendering import reading, report_faults
-from recorder.cli.screen import Styled, confirm, counted, json_option, notice, print_json, say, table, yes_option
+from recorder.cli.screen import Styled, confirm, counted, notice, print_json, say, table
 from recorder.errors import HarkError
 from recorder.files import private_directory
 from recorder.paths import current_paths

@@ -7,7 +7,8 @@ import textwrap
 import click
 
 from recorder import __version__
-from recorder.cli.screen import Styled, columns, counted, json_option, print_json, say
+from recorder.cli.options import json_option
+from recorder.cli.screen import Styled, columns, counted, print_json, say
 from recorder.daemon.doctor.finding import Finding
 from recorder.errors import HarkError
 from recorder.paths import current_paths

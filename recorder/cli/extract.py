@@ -6,7 +6,8 @@ import sys
 import click
 
 from recorder.cli import rendering
-from recorder.cli.screen import all_option, confirm, json_option, notice, print_json, say, yes_option
+from recorder.cli.options import all_option, json_option, yes_option
+from recorder.cli.screen import confirm, notice, print_json, say
 from recorder.errors import HarkError
 from recorder.extract.agent_extraction import pending_questions, put_to_agent, question_about
 from recorder.extract.agent_programs import MARKER, consent_text

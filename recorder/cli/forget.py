@@ -5,9 +5,10 @@ import sys
 import click
 
 from recorder import clock
-from recorder.cli.rendering import command_rows, project_option, show_memories
+from recorder.cli.options import json_option, project_option, yes_option
+from recorder.cli.rendering import command_rows, show_memories
 from recorder.cli.saving import given_text
-from recorder.cli.screen import Styled, confirm, counted, json_option, notice, print_json, say, table, yes_option
+from recorder.cli.screen import Styled, confirm, counted, notice, print_json, say, table
 from recorder.errors import HarkError
 from recorder.paths import Paths, current_paths
 from recorder.recall.scope import chosen_project

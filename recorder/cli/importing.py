@@ -10,8 +10,9 @@ from typing import IO
 import click
 
 from recorder import clock
+from recorder.cli.options import json_option
 from recorder.cli.progress import file_status, progress, reading
-from recorder.cli.screen import counted, json_option, notice, print_json, say
+from recorder.cli.screen import counted, notice, print_json, say
 from recorder.errors import HarkError
 from recorder.paths import current_paths
 from recorder.recall.scope import open_to_write

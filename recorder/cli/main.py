@@ -1,15 +1,11 @@
-"""The command table, and what every command shares: lazy loading, suggestions and one-line errors."""
+"""The command table, and what every command shares: lazy loading, suggestions and usage errors."""
 
-import os
-import sqlite3
-import sys
 from importlib import import_module
 
 import click
 
 from recorder import __version__
-from recorder.errors import HarkError
-from recorder.printable import one_line
+from recorder.cli.exits import INTERRUPTED, exit_after, fail
 
 # Heading -> command -> (module in recorder.cli, summary). The module defines a click command called NAME_command.
 COMMANDS = {
@@ -92,31 +88,20 @@ def hark() -> None:
 
 
 def run() -> None:
-    os.umask(0o077)
+    exit_after(_invoke)
+
+
+def _invoke() -> int:
     try:
         status = hark.main(prog_name="hark", standalone_mode=False)
-        sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
-        status = 0
+        return 0
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "hark"
-        status = _fail(f"{' '.join(error.format_message().split())} (see `{path} --help`)", 2)
-    except (HarkError, click.ClickException) as error:
-        status = _fail(str(error))
-    except (click.Abort, KeyboardInterrupt):
-        status = 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains as it exits.
-        status = 0
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        status = _fail(f"{place}{error.strerror or error}; check the path, its permissions and the free space")
-    except sqlite3.DatabaseError as error:
-        status = _fail(f"the database failed ({error}); run `hark doctor`")
-    sys.exit(status if isinstance(status, int) else 0)
-
-
-def _fail(message: str, status: int = 1) -> int:
-    click.echo(f"hark: {one_line(message)}", err=True)
-    return status
+        return fail(f"{' '.join(error.format_message().split())} (see `{path} --help`)", 2)
+    except click.ClickException as error:
+        return fail(str(error))
+    except click.Abort:
+        return INTERRUPTED
+    return status if isinstance(status, int) else 0

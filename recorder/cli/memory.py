@@ -7,9 +7,10 @@ import click
 
 from recorder import clock
 from recorder.cli import rendering
-from recorder.cli.rendering import project_option, reading, scope_of, workspace_option
-from recorder.cli.saving import agent_option, author, given_text, place_text, saving, target_project
-from recorder.cli.screen import Styled, all_option, confirm, counted, json_option, notice, print_json, say, table
+from recorder.cli.options import agent_option, all_option, json_option, project_option, workspace_option
+from recorder.cli.rendering import reading, scope_of
+from recorder.cli.saving import author, given_text, place_text, saving, target_project
+from recorder.cli.screen import Styled, confirm, counted, notice, print_json, say, table
 from recorder.errors import HarkError
 from recorder.recall.documents import memory_document
 from recorder.recall.scope import current_session

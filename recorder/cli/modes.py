@@ -7,7 +7,8 @@ import click
 from recorder import clock
 from recorder.capture import control, modes
 from recorder.capture.runtime import run_directory
-from recorder.cli.screen import Cell, Styled, json_option, print_json, say, table
+from recorder.cli.options import json_option
+from recorder.cli.screen import Cell, Styled, print_json, say, table
 from recorder.errors import HarkError
 from recorder.paths import Paths, current_paths
 from recorder.settings import load_settings

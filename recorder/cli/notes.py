@@ -2,9 +2,10 @@
 
 import click
 
-from recorder.cli.rendering import project_option, reading, workspace_option
-from recorder.cli.saving import agent_option, author, given_text, place_text, saving, target_project
-from recorder.cli.screen import Styled, json_option, notice, print_json, say
+from recorder.cli.options import agent_option, json_option, project_option, workspace_option
+from recorder.cli.rendering import reading
+from recorder.cli.saving import author, given_text, place_text, saving, target_project
+from recorder.cli.screen import Styled, notice, print_json, say
 from recorder.errors import HarkError
 from recorder.recall.documents import memory_document
 from recorder.recall.handoff import Draft, draft_handoff

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import click
 
-from recorder.cli.screen import Styled, json_option, notice, print_json, say, table
+from recorder.cli.options import json_option
+from recorder.cli.screen import Styled, notice, print_json, say, table
 from recorder.errors import HarkError
 from recorder.paths import current_paths
 from recorder.privacy.preview import Preview, preview_command, preview_text

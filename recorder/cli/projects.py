@@ -3,9 +3,10 @@
 import click
 
 from recorder.capture.modes import current_terminal
+from recorder.cli.options import json_option, yes_option
 from recorder.cli.rendering import reading, show_memories
 from recorder.cli.saving import place_text, saving, target_project
-from recorder.cli.screen import Cell, Styled, confirm, counted, json_option, notice, print_json, say, table, yes_option
+from recorder.cli.screen import Cell, Styled, confirm, counted, notice, print_json, say, table
 from recorder.recall.projects import Overview, overview, overviews
 from recorder.recall.scope import current_project, working_directory
 from recorder.records import PERSONAL, Project, short_id

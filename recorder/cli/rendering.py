@@ -4,8 +4,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-import click
-
 from recorder import clock
 from recorder.cli.screen import Cell, Styled, notice, say, table
 from recorder.paths import current_paths
@@ -13,9 +11,6 @@ from recorder.recall.scope import chosen_project, open_to_read
 from recorder.records import GLOBAL, PERSONAL, Command, Conclusion, Memory, short_id
 from recorder.store.database import Store
 from recorder.store.memories import file_faults
-
-project_option = click.option("--project", metavar="NAME", help="That project, instead of the current one.")
-workspace_option = click.option("--workspace", metavar="NAME", help="That workspace, instead of the usual one.")
 
 STATUS_STYLES = {"solved": "green", "unresolved": "red", "flaky": "yellow"}
 

@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import click
-
 from recorder.errors import HarkError
 from recorder.paths import current_paths
 from recorder.recall.scope import chosen_project, open_to_write, working_directory
@@ -18,8 +16,6 @@ from recorder.store.database import Store
 
 if TYPE_CHECKING:
     from recorder.store.saving import Saver
-
-agent_option = click.option("--agent", metavar="NAME", help="The agent that is saving this (default: $HARK_AGENT).")
 
 
 @contextmanager

@@ -5,16 +5,10 @@ import sys
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-import click
-
 from recorder.errors import HarkError
 from recorder.printable import one_line, printable
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-all_option = click.option("--all", "everywhere", is_flag=True, help="Cover every project, not only this one.")
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
 class Styled(NamedTuple):
@@ -38,7 +32,14 @@ def say(*parts: Cell) -> None:
 def notice(text: str) -> None:
     """A remark that is no part of the result, so it goes to standard error."""
     sys.stdout.flush()
-    click.echo(printable(text), err=True)
+    tell(printable(text) + "\n")
+
+
+def tell(text: str) -> None:
+    """Write to standard error as it is."""
+    if sys.stderr:
+        sys.stderr.write(text)
+        sys.stderr.flush()
 
 
 def print_json(document: object) -> None:
@@ -76,10 +77,10 @@ def confirm(question: str, yes: bool) -> None:
     if yes:
         return
     sys.stdout.flush()
-    click.echo(f"{printable(question)} [y/N] ", nl=False, err=True)
+    tell(f"{printable(question)} [y/N] ")
     answer = sys.stdin.readline()
     if not (answer and sys.stdin.isatty()):
-        click.echo(err=True)
+        tell("\n")
     if answer.strip().lower() not in ("y", "yes"):
         raise HarkError("nothing was changed; answer y, or pass --yes")
 

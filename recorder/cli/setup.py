@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from recorder.capture.hook_text import SHELLS, hook_script
-from recorder.cli.screen import Styled, confirm, notice, say, yes_option
+from recorder.cli.options import yes_option
+from recorder.cli.screen import Styled, confirm, notice, say
 from recorder.errors import HarkError
 from recorder.paths import Paths, current_paths
 

@@ -3,9 +3,10 @@
 import click
 
 from recorder import clock
-from recorder.cli.rendering import project_option, reading, scope_of
-from recorder.cli.saving import agent_option, author, saving, target_project
-from recorder.cli.screen import Styled, all_option, json_option, notice, print_json, say, table
+from recorder.cli.options import agent_option, all_option, json_option, project_option
+from recorder.cli.rendering import reading, scope_of
+from recorder.cli.saving import author, saving, target_project
+from recorder.cli.screen import Styled, notice, print_json, say, table
 from recorder.cli.task_terminal import continue_here, finish_here
 from recorder.recall.documents import task_document
 from recorder.recall.task_progress import progress_document, progress_text, task_progress

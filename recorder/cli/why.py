@@ -5,8 +5,9 @@ import click
 from recorder import clock
 from recorder.cli import rendering
 from recorder.cli.agent_access import log_if_agent
+from recorder.cli.options import json_option
 from recorder.cli.saving import saving
-from recorder.cli.screen import Styled, counted, json_option, print_json, say
+from recorder.cli.screen import Styled, counted, print_json, say
 from recorder.errors import HarkError
 from recorder.extract.merging import parts
 from recorder.printable import one_line

@@ -4,9 +4,10 @@ from functools import partial
 
 import click
 
+from recorder.cli.options import json_option, yes_option
 from recorder.cli.rendering import headline, reading
 from recorder.cli.saving import saving
-from recorder.cli.screen import Cell, Styled, confirm, counted, json_option, notice, print_json, say, table, yes_option
+from recorder.cli.screen import Cell, Styled, confirm, counted, notice, print_json, say, table
 from recorder.errors import HarkError
 from recorder.records import PERSONAL, Memory
 from recorder.store.memories import MemoryFilter, find_memories

@@ -11,6 +11,7 @@ import ujson
 
 from recorder.daemon.keeper import Keeper
 from recorder.errors import HarkError
+from recorder.store.access_log import Access, keep_access
 
 Payload = dict[str, Any]
 
@@ -48,7 +49,14 @@ def _agent_event(keeper: Keeper, payload: Payload) -> Payload:
     return answer
 
 
+def _log_access(keeper: Keeper, payload: Payload) -> Payload:
+    access, cwd = Access(**payload["access"]), payload["cwd"]
+    keeper.backlog.add(lambda desk: keep_access(desk.store, desk.gate, access, cwd), size=len(access.query))
+    return {}
+
+
 HANDLERS: dict[str, Callable[[Keeper, Payload], Payload]] = {
+    "access": _log_access,
     "agent": _agent_event,
     "flush": _flush,
     "mode": _mode_changed,

@@ -16,6 +16,7 @@ from recorder.records import Command, FileChange, Memory, Session, Task
 from recorder.settings import Settings
 
 if TYPE_CHECKING:
+    from recorder.privacy.exclusions.places import Places
     from recorder.privacy.exclusions.rules import Exclusions
 
 COMMAND_LIMIT = 64 * 1024
@@ -52,7 +53,7 @@ class Gate:
         return self._exclusions.judge(line, cwd, shell)
 
     def excludes_path(self, path: str) -> bool:
-        return self._exclusions.covers(path)
+        return self._places.covers(path)
 
     def output(self) -> OutputStream:
         return OutputStream(self._masker, self._settings.output_limit_mb * 1024 * 1024)
@@ -106,6 +107,12 @@ class Gate:
         from recorder.privacy.exclusions.rules import Exclusions  # Saving a memory needs no shell parser.
 
         return Exclusions(self._settings, self._paths)
+
+    @cached_property
+    def _places(self) -> "Places":
+        from recorder.privacy.exclusions.places import Places  # A directory is judged without it too.
+
+        return Places(self._settings.exclude_directories, self._paths, os.path.expanduser("~"))
 
     def _masked_record(self, record: Record) -> Record:
         return _masked_value(record, self._masker)  # type: ignore[no-any-return]

@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import ujson
 
 from recorder import clock
+from recorder.capture.control import request
 from recorder.capture.modes import is_incognito
 from recorder.paths import Paths
 from recorder.privacy.cleared import Cleared
 from recorder.store.database import Store
 from recorder.store.lookup import where
+
+if TYPE_CHECKING:
+    from recorder.privacy.gate import Gate
 
 LONGEST_QUERY = 1000
 WAIT_SECONDS = 0.5
@@ -38,7 +42,7 @@ _COLUMNS = ", ".join(Access._fields)
 
 
 def log_access(paths: Paths, access: Access) -> None:
-    """Mask and store it, on a connection of its own. Never raises.
+    """Mask and store it, through the recorder or on a connection of its own. Never raises.
 
     Nothing is kept of a query from an incognito terminal or an excluded directory.
     """
@@ -70,15 +74,22 @@ def recent_accesses(store: Store, project: str | None = None, limit: int | None 
     return [row._replace(memories=tuple(ujson.loads(str(row.memories))), refused=bool(row.refused)) for row in stored]
 
 
+def keep_access(store: Store, gate: "Gate", access: Access, cwd: str) -> None:
+    if not gate.excludes_path(cwd):
+        save_access(store, gate.record(access._replace(memories=tuple(access.memories))))
+
+
 def _log(paths: Paths, access: Access) -> None:
+    if is_incognito(paths):
+        return
+    access = access._replace(memories=list(access.memories), at=access.at or clock.now())
+    # A running recorder has the gate loaded, which here would take half as long as the query itself.
+    answer = request(paths, "access", {"access": access._asdict(), "cwd": os.getcwd()}, timeout=WAIT_SECONDS)
+    if answer is not None and "error" not in answer:
+        return
     from recorder.privacy.gate import Gate
     from recorder.settings import load_settings
 
-    if is_incognito(paths):
-        return
     gate = Gate(load_settings(paths), paths)
-    if gate.excludes_path(os.getcwd()):
-        return
-    cleared = gate.record(access._replace(memories=tuple(access.memories), at=access.at or clock.now()))
     with Store.write(paths, WAIT_SECONDS) as store:
-        save_access(store, cleared)
+        keep_access(store, gate, access, os.getcwd())

@@ -26,7 +26,7 @@ from recorder.store.history import save_commands
 from recorder.store.memories import save_memory
 from tests.support.cli import PROGRAM
 
-ROUNDS = 11
+ROUNDS = 21
 BATCH = 5000
 PROJECTS = 20
 TEMPLATES = (
@@ -46,6 +46,8 @@ SEARCHES = {
     "common, all projects": ["search", "--all", "git"],
     "pasted error": ["search", "ModuleNotFoundError: No module named 'zeppelin'"],
 }
+AS_AGENT = {"context, for an agent": ["context", "--agent", "codex"]}
+"""It is also masked and logged. With no recorder running, as here, the query's own process does that."""
 WORST_CASE = {"common, never together": ["search", "docker", "commit"]}
 """The index has to walk both words' lists to their ends. It is shown, and has no limit."""
 
@@ -129,7 +131,7 @@ def main():
             results.append(within_limit(f"{count:,} commands", home, {"history": ["history"], **SEARCHES}, 9))
         if options.memories:
             home = filled_home(root / f"memories-{options.memories}", 20_000, options.memories)
-            queries = {"context": ["context"], **SEARCHES}
+            queries = {"context": ["context"], **AS_AGENT, **SEARCHES}
             results.append(within_limit(f"{options.memories:,} memories, 20,000 commands", home, queries, 10))
     sys.exit(not all(results))
 

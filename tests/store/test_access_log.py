@@ -20,6 +20,18 @@ def test_the_log_shows_each_query_masked(hark, paths):
     assert hark.json("agent", "log", "--limit", 1) == [second]
 
 
+def test_a_running_recorder_masks_and_logs_it(paths, store, home, terminals, monkeypatch):
+    terminals("zsh")
+    terminals.recorder()
+    monkeypatch.delattr(Gate, "record")  # Only in this process.
+    log_access(paths, Access("codex", "hark search", f"why is {token()} refused", ("m1",)))
+    (home / ".ssh").mkdir()
+    monkeypatch.chdir(home / ".ssh")
+    log_access(paths, Access("codex", "hark search", "host keys"))
+    [access] = recent_accesses(store)
+    assert (access.query[:14], access.memories) == ("why is [masked", ("m1",))
+
+
 def test_a_long_query_is_cut_after_masking(paths, store):
     log_access(paths, Access("codex", "search_memory", "x " * (LONGEST_QUERY // 2 - 8) + token()))
     [access] = recent_accesses(store)

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
-from stat import S_ISLNK
 
+from recorder.privacy.exclusions.links import exists, resolved
 from recorder.privacy.exclusions.trace import Run, Trace
-from recorder.privacy.shell_line.expansion import UNKNOWN
 from recorder.privacy.shell_line.folders import folders_of
 from recorder.privacy.shell_line.scripts import INTERPRETER
+from recorder.privacy.shell_line.syntax import UNKNOWN
 
 MAX_GLOB_ENTRIES = 5000
 MAX_PATH_LENGTH = 4096
@@ -93,7 +93,7 @@ class _Paths:
             normal = os.path.normpath(path).replace("//", "/") if "/." in path or "//" in path else path
             self.found.add(normal)
             # Most words are no file at all, which one system call shows.
-            if path[0] == "/" and _exists(f"{folder}/{word.partition('/')[0]}"):
+            if path[0] == "/" and exists(f"{folder}/{word.partition('/')[0]}"):
                 self.found.add(resolved(path))
                 if "/.." in path:  # cd takes .. before it follows links.
                     self.found.add(resolved(normal))
@@ -137,29 +137,6 @@ class _Paths:
         for name in names:
             if (name[0] != "." or pattern[0] == ".") and fnmatchcase(name, pattern):
                 yield f"{folder}/{name}"
-
-
-def resolved(path: str) -> str:
-    """``realpath``, at a fifth of its cost for a path without links."""
-    end = 0
-    try:
-        while end >= 0:
-            end = path.find("/", end + 1)
-            step = path[:end] if end > 0 else path
-            if not _exists(step):
-                break
-            if S_ISLNK(os.lstat(step).st_mode):
-                return os.path.realpath(path)
-    except (OSError, ValueError):
-        pass
-    return os.path.normpath(path)
-
-
-def _exists(path: str) -> bool:
-    try:
-        return os.access(path, os.F_OK, follow_symlinks=False)
-    except ValueError:  # A NUL or a lone surrogate.
-        return False
 
 
 def _visibly_below(path: str, folder: str) -> bool:

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Sequence
 from glob import glob
 
 from recorder.paths import Paths
-from recorder.privacy.exclusions.named_paths import resolved
-from recorder.privacy.shell_line.expansion import UNKNOWN
+from recorder.privacy.exclusions.links import resolved
+from recorder.privacy.shell_line.syntax import UNKNOWN
 
 BASELINE_DIRECTORIES = ("~/.ssh", "~/.gnupg", "~/.aws", "~/.kube", "~/.password-store")
 
@@ -50,6 +50,12 @@ class Places:
         self.landmarks = [*own, *(path for group in spellings for path in group)]
         self._resolved_at = time.monotonic()
         self._folders.clear()
+
+    def covers(self, path: str) -> bool:
+        """Whether ``path`` is in an excluded directory, or leads into one."""
+        self.refresh()
+        path = os.path.join(self._home, os.path.expanduser(path) if path.startswith("~/") else path)
+        return self.excluding((os.path.normpath(path), resolved(path))) is not None
 
     def spellings_of_folder(self, folder: str) -> set[str]:
         """A working directory before and after its symlinks. It is the same for line after line."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from recorder.privacy.exclusions.named_paths import resolved
+from recorder.privacy.exclusions.links import resolved
 from recorder.privacy.exclusions.verdict import ShellState
 from recorder.privacy.shell_line.options import program_name
 

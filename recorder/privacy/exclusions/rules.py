@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from recorder.paths import Paths
 from recorder.privacy.exclusions.interactive import why_no_output
-from recorder.privacy.exclusions.named_paths import named_paths, resolved
+from recorder.privacy.exclusions.named_paths import named_paths
 from recorder.privacy.exclusions.places import Places
 from recorder.privacy.exclusions.programs import (
     Programs,
@@ -35,10 +35,7 @@ class Exclusions:
         self._remembered_links = lru_cache(maxsize=4096)(self._links_on_own_path)
 
     def covers(self, path: str) -> bool:
-        """Whether ``path`` is in an excluded directory, or leads into one."""
-        self._places.refresh()
-        path = os.path.join(self._home, os.path.expanduser(path) if path.startswith("~/") else path)
-        return self._places.excluding((os.path.normpath(path), resolved(path))) is not None
+        return self._places.covers(path)
 
     def judge(self, line: str, cwd: str | None, shell: ShellState | None = None) -> Verdict:
         """Without a ``cwd``, a relative path may start from the home directory."""

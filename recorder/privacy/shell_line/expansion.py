@@ -5,11 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from recorder.privacy.shell_line.options import program_name
-from recorder.privacy.shell_line.syntax import Part, SimpleCommand, Word
+from recorder.privacy.shell_line.syntax import UNKNOWN, Part, SimpleCommand, Word
 from recorder.privacy.shell_line.words import unescaped
-
-UNKNOWN = "\ufffc"
-"""Stands in a value for text that only running the line would show."""
 
 MAX_VALUES = 256
 MAX_WORK = 3_000_000

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from recorder.privacy.shell_line.expansion import UNKNOWN, Scope
+from recorder.privacy.shell_line.expansion import Scope
+from recorder.privacy.shell_line.syntax import UNKNOWN
 
 MAX_FOLDERS = 16
 

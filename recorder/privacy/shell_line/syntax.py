@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+UNKNOWN = "\ufffc"
+"""Stands in a value for text that only running the line would show."""
+
 
 class Part(NamedTuple):
     """A stretch of a word."""
