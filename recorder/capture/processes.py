@@ -56,6 +56,15 @@ def is_alive(pid: int) -> bool:
     return True
 
 
+def is_ending(pid: int) -> bool:
+    """Or has ended. A process lets go of its program before its descriptors, and only then becomes a zombie."""
+    try:
+        os.readlink(f"/proc/{pid}/exe")
+    except OSError as error:
+        return isinstance(error, FileNotFoundError) or not is_alive(pid)
+    return False
+
+
 def writes_to_terminal(pid: int) -> bool:
     """True also where that cannot be seen."""
     try:

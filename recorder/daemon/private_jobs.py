@@ -61,10 +61,12 @@ class PrivateJobs:
         members = {process.pid: process for process in processes.each_process() if process.session == shell.session}
         for process in members.values():
             is_orphan = process.parent not in members and process.pid != shell.session
-            if process.state == "Z" and process.name in (shell.name, *SHELLS):
-                continue  # A subshell that launched a recorder, for this shell or a nested one.
-            if is_orphan and started_at - _TICK_MS <= clock.now() - process.age_ms <= ended_at + _TICK_MS:
-                self._private.update(filter(processes.writes_to_terminal, [process.pid]))
+            is_new = started_at - _TICK_MS <= clock.now() - process.age_ms <= ended_at + _TICK_MS
+            if not (is_orphan and is_new and processes.writes_to_terminal(process.pid)):
+                continue
+            # A shell that has ended, perhaps just now, launched a recorder for this shell or a nested one.
+            if not (process.name in (shell.name, *SHELLS) and processes.is_ending(process.pid)):
+                self._private.add(process.pid)
 
 
 def _exists(pid: int) -> bool:

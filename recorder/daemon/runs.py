@@ -57,6 +57,9 @@ class Run:
     def gate(self) -> Gate | None:
         return self.policy and self.policy.gate
 
+    def is_overdue(self, now: float) -> bool:
+        return self.has_ended and self.awaits_output and now >= self.due
+
     def learn_secrets(self, variables: Mapping[str, str] | None) -> None:
         if self.policy and variables is not None:
             values = [value for name, value in variables.items() if is_secret_name(name)]

@@ -78,9 +78,11 @@ class Recorder:
         self._finish()
 
     def _advance(self) -> None:
-        if self._requests:
-            self._catch_up()
         now = time.monotonic()
+        # After a stall, the output that is about to be given up may be waiting at the socket.
+        if self._requests or any(run.is_overdue(now) for shell in self._shells for run in shell.runs):
+            self._accept()
+            self._catch_up()
         moments = [self._expire_at, self._shells.advance(now)]
         is_settled = not any(run.has_ended for shell in self._shells for run in shell.runs)
         while self._requests and (is_settled or now >= self._requests[0].deadline):

@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import sys
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import pytest
 
@@ -204,3 +205,25 @@ def test_twenty_terminals_at_once_lose_nothing_and_share_one_recorder(terminals,
         )
 
     assert [process.pid for process in each_process() if is_ours(process)] == [terminals.recorder()]
+
+
+STALLED_RECORDER = """
+from recorder.capture.runtime import run_directory
+from recorder.daemon import claim, service, shells
+from recorder.paths import current_paths
+
+post = claim.claim(run_directory(current_paths()))
+input("listening\\n")
+shells.OUTPUT_WAIT_SECONDS = 0
+service.Recorder(current_paths(), post).serve()
+"""
+
+
+def test_output_that_waited_for_a_stalled_recorder_is_read_before_it_is_given_up(terminals):
+    with Popen([sys.executable, "-c", STALLED_RECORDER], stdin=PIPE, stdout=PIPE) as stalled:
+        stalled.stdout.readline()
+        terminal = terminals("zsh", typed="echo early\nexit\n", wait=False)
+        assert terminal.exit_status() == 0
+        stalled.stdin.write(b"\n")
+        stalled.stdin.flush()
+        assert terminals.outputs()["echo early"] == "early\n"
