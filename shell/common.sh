@@ -148,7 +148,13 @@ __hark_replace_recorder() {
 # If so, the variables are sent again when it ends. $1 is the line, and the aliases and functions that it uses.
 __hark_may_set_variables() {
   [[ $1 == *=* || $1 == *read* || $1 == *source* || $1 == *eval* || $1 == *mapfile* || $1 == *vared* ]] ||
-    [[ $1 == *print*' -v'* || " $1" == *[[:space:]\;\&\(]'. '* || " $1" == *[[:space:]\;\&]'for '* ]]
+    [[ $1 == *print*' -v'* || " $1" == *[[:space:]\;\&\(]'. '* || " $1" == *[[:space:]\;\&]'for '* ]] ||
+    __hark_runs_variable "${1:0:2000}"
+}
+
+# Whether a command of the line $1 is named by a variable, which may stand for anything.
+__hark_runs_variable() {
+  [[ ";${1//[ \"]/}" == *[\;\&\|]\$* ]]
 }
 
 # For a prompt: prints a sign for the mode, then the project.

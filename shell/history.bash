@@ -39,6 +39,7 @@ __hark_peek_typed() {
 # line's output would be stored under the wrong entry.
 __hark_is_new_and_joined() {
   [[ $__entry != \#* ]] || return 1
+  ((__hark_running || __hark_is_late || __hark_lines_read > __hark_line_number + 1)) || return 1
   # Where prompt code reads other shells' lines in, the count means something only if it was taken after that.
   ((__hark_has_arrays)) || [[ ${PROMPT_COMMAND-} != *history\ -[nr]* ]] || return 1
   ((__number == (__hark_running ? __hark_told / 8 : __hark_newest) + 1)) || return 1

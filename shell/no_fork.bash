@@ -17,15 +17,16 @@ __hark_suits_trap() {
     (-o emacs || -o vi) && -n ${PS1-} && ${PS1@a} != *r* && -n ${EPOCHREALTIME-} && -n ${__hark_trusts_relay-} ]]
 }
 
-# In PS0's subshell, the only place where a function can see a DEBUG trap. That would fire for ours.
+# In PS0's subshell, the only place where a function can see a DEBUG trap. That would fire for ours, and one for
+# WINCH runs at the prompt.
 __hark_has_no_traps() {
-  __hark_collect builtin trap -p DEBUG URG && [[ -z $__hark_text ]]
+  __hark_collect builtin trap -p DEBUG URG WINCH && [[ -z $__hark_text ]]
 }
 
 # Its marker also ends the output of command $1.
 __hark_set_trap() {
   # A line that comes within 5 ms may have crossed the request, so PS0 still forks for it.
-  __hark_running=0 __hark_told=0 __hark_prompts=0 __hark_trap_from=$((${EPOCHREALTIME/[.,]/} + 5000))
+  __hark_running=0 __hark_prompts=0 __hark_trap_from=$((${EPOCHREALTIME::-7}${EPOCHREALTIME: -6} + 5000))
   PS1=$__hark_counter$PS1
   # Words alone: a completion may spring it within an unfinished `case` or `[[`, whose rules the parser then applies.
   builtin trap '__hark_spring "$_"' URG
@@ -38,7 +39,7 @@ __hark_set_trap() {
 # No code has run since the prompt, so the variables are as they were, and only a typed line has entered the history.
 __hark_spring() {
   builtin trap - URG
-  __hark_trap_from='' PS1=${PS1/"$__hark_counter"/}
+  __hark_trap_from='' PS1=${PS1//"$__hark_counter"/}
   ((__hark_running && !__hark_told)) || return 0
   local __hark_running=0 __lines __entry __earlier __words __name __aliases
   if ((__hark_prompts == 1 && __hark_lines_read == __hark_line_number + 1)) && __hark_take_plain_line -2; then
@@ -51,6 +52,9 @@ __hark_spring() {
 # At a prompt. If a line has run without the signal, it is recorded without output, and this shell forks from now on.
 __hark_clear_trap() {
   [[ -n $__hark_trap_from ]] || return 0
-  ((__hark_running == 0 || __hark_told)) || __hark_trusts_relay='' __hark_steady='' __hark_is_late=1
+  if ((__hark_running && !__hark_told)); then
+    __hark_steady='' __hark_is_late=1
+    ((__hark_result == 130)) || __hark_trusts_relay='' # Ctrl-C can cut the trap short.
+  fi
   __hark_spring
 }

@@ -20,9 +20,13 @@ __hark_last='! { __hark_prompt "$_"; } &>/dev/null <"${__hark_if_due[__hark_newe
 
 # Goes at the end of PS0, and expands to nothing. A DEBUG trap would miss subshells and slow every loop.
 # It forks unless the trap of no_fork.bash will do. bash 5.1 would spring that while it skipped a $(...).
-__hark_before='${__hark_if_due[(${__hark_trap_from:+${EPOCHREALTIME/[.,]/} > $__hark_trap_from} + 0) == 0]:+'
+# No pattern is used, since none matches while a Ctrl-C is pending.
+__hark_before='${__hark_if_due[__hark_lines_read = LINENO, '
+__hark_before+='(${__hark_trap_from:+${EPOCHREALTIME::-7}${EPOCHREALTIME: -6} > $__hark_trap_from} + 0) == 0]:+'
 __hark_before+='${__hark_none[__hark_told = `{ __hark_start "$?" \#; } 3>&1 &>/dev/null` + 0]-}}'
-__hark_before+='${__hark_none[__hark_running = __hark_number = \#, __hark_lines_read = LINENO, ++__hark_due]-}'
+__hark_before+='${__hark_none[__hark_running = __hark_number = \#, ++__hark_due]-}'
+
+__hark_job_count='\j'
 
 # The short way follows a plain line that passed. __hark_steady is what must be as at the last prompt.
 __hark_prompt() {
@@ -30,7 +34,8 @@ __hark_prompt() {
   __hark_result=$? __hark_stages="${PIPESTATUS[@]}" __hark_word=$1 __hark_ended=${EPOCHREALTIME-0}
   # shellcheck disable=SC2059
   if [[ -n $__hark_steady && -z $__hark_trap_from && $((__hark_result || !__hark_told || __hark_told & 1)) == 0 &&
-    ($__hark_stages == 0 || -n $__hark_is_alone) && $__hark_steady == "${!:-}:${PWD-}:${OLDPWD-}:${PS0+${#PS0}}" &&
+    ($__hark_stages == 0 || -n $__hark_is_alone) && ${__hark_job_count@P} == 0 &&
+    $__hark_steady == "${!:-}:${PWD-}:${OLDPWD-}:${PS0+${#PS0}}" &&
     -s $__hark_data/mode && ! -e $__hark_flag && -e /proc/$__hark_recorder/exe ]] &&
     ! builtin read -t 0 -u "$__hark_reply_fd"; then
     if ((__hark_told & 4)); then
@@ -57,7 +62,7 @@ __hark_end_without_flags() {
 }
 
 __hark_end() {
-  local __fields __told=$__hark_told __jobs='\j' __count='\#'
+  local __fields __told=$__hark_told __count='\#'
   local IFS=$' \t\n' || [[ $__hark_mode == off ]] || __hark_notice "IFS is read-only" "leave it writable"
   __hark_clear_trap
   if ((__hark_running)); then
@@ -74,7 +79,7 @@ __hark_end() {
   __hark_release_trap
   __hark_due=0 __hark_told=0 __hark_steady='' __hark_is_alone='' __hark_late_number=${__count@P}
   # The short way sends at most the exported variables, so the recorder must have the others as they now stand.
-  if [[ $__hark_mode$__hark_has_arrays$__hark_is_late${__jobs@P}$__hark_flags == recording100 && $- != *e* &&
+  if [[ $__hark_mode$__hark_has_arrays$__hark_is_late${__hark_job_count@P}$__hark_flags == recording100 && $- != *e* &&
     -z ${BASH_ALIASES[__hark_status]-} && ${IFS@a} != *r* && -o history &&
     (/dev/fd/0 -ef $__hark_tty || /dev/fd/0 -ef /dev/tty) ]] &&
     __hark_refresh_variables && [[ $__hark_informed == this:* ]]; then

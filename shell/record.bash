@@ -116,10 +116,9 @@ __hark_refresh_variables() {
 }
 
 __hark_list_jobs() {
-  local __count='\j'
   __hark_text=''
   # The count leaves out a job that has ended, which bash has yet to announce, with its line.
-  [[ ${__count@P}${!:-} == 0 ]] || __hark_collect builtin jobs -p
+  [[ ${__hark_job_count@P}${!:-} == 0 ]] || __hark_collect builtin jobs -p
   __fields[${#__fields[@]}]=newest_job=${!:-}
   __fields[${#__fields[@]}]=jobs=$__hark_text
 }

@@ -78,10 +78,10 @@ __hark_describe() {
 __hark_secret_words='pass|pw|psw|secr|secert|token|key|auth|cred|psk|jwt|bearer|cookie|sess|salt|pepper|mnemonic|seed'
 __hark_secret_words+='|otp|hmac|signature|pin|pat|webhook|licen|code'
 
-# Keeps __hark_variables, which (e) expands to the fields. Matching names is slow, so only new ones are looked at, and
-# only if their count has changed or the line may have set one.
+# Keeps __hark_variables, which (e) expands to the fields. Matching names is slow, so only new ones are looked at.
+# __hark_present is taken outside any function with locals.
 __hark_find_variables() {
-  [[ $__hark_count != $__hark_counted ]] || return 0
+  [[ $__hark_present != $__hark_examined ]] || return 0
   builtin setopt local_options extended_glob
   local -a __names=(${(k)parameters})
   local __name
@@ -89,7 +89,7 @@ __hark_find_variables() {
     [[ $__name != [[:alnum:]_]## || ${(tP)__name} != (scalar|array)*~*special* ]] ||
       __hark_variables+=("variable=$__name=\${\${(j::)\${(0)$__name}}[1,16384]}")
   done
-  __hark_names=($__names) __hark_variables=(${(u)__hark_variables}) __hark_counted=$__hark_count
+  __hark_names=($__names) __hark_variables=(${(u)__hark_variables}) __hark_examined=$__hark_present
   __hark_listing=${(pj:\0:)__hark_variables}
 }
 
@@ -111,7 +111,7 @@ __hark_addhistory() {
 # prompt, is sent at once; any other takes the long way. A plain line cannot set a variable, and names no function.
 __hark_preexec() {
   __hark_line=${__hark_typed:-${1:-$3}} __hark_typed= __hark_running=$((++__hark_number)) __hark_again=
-  if [[ $__hark_steady$__hark_counted == $PWD:$!:$#jobstates:$precmd_functions[1]${(k)#parameters} &&
+  if [[ $__hark_steady$__hark_examined == $PWD:$!:$#jobstates:$precmd_functions[1]${(k)parameters} &&
     $#3 -lt 500 && $__hark_line == $3 && $3 != *[=\$\`\(\\]* && -s $__hark_data/mode && ! -e $__hark_flag &&
     /proc/$$/fd/$__hark_fd -ef $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
     ! builtin zselect -t 0 -a __hark_ready -r $__hark_fd &&
@@ -122,7 +122,7 @@ __hark_preexec() {
 $'\0line='$3$'\0'${(e)__hark_listing}$'\0.\0'
     builtin syswrite -o $__hark_marker_fd $__hark_opening$__hark_running$'\a'
   else
-    __hark_count=${(k)#parameters}
+    __hark_present=${(k)parameters}
     __hark_start 2>/dev/null || builtin true
   fi
   return 0
@@ -139,7 +139,7 @@ __hark_precmd() {
 $'\0'$__hark_end_mark$'\0.\0'
     __hark_running=0
   else
-    __hark_count=${(k)#parameters}
+    __hark_present=${(k)parameters}
     __hark_end 2>/dev/null || builtin true
   fi
   return 0
@@ -150,6 +150,16 @@ builtin typeset -gA __hark_setters
 for __hark_text in . source eval read vared print printf getopts for select set fc r sysread zparseopts; do
   __hark_setters[$__hark_text]=1
 done
+
+# Of the aliases in __fields. Many are like `ls --color=auto`, whose equals sign sets nothing.
+__hark_alias_may_set_variables() {
+  builtin setopt local_options extended_glob
+  local __body
+  for __body in ${${(M)__fields:#(|global_|suffix_)alias=*}#*=*=}; do
+    __hark_may_set_variables ${__body// --[a-z-]##=/ } && return 0
+  done
+  return 1
+}
 
 __hark_start() {
   local -a __fields
@@ -162,7 +172,9 @@ __hark_start() {
     __fields=(incognito=1)
   elif [[ $__hark_line != ' '* && $aliases[${__hark_line%% *}] != ' '* ]]; then
     __hark_describe $__hark_line
-    if __hark_may_set_variables "$__hark_line ${(M)__fields:#function=*}"; then __hark_again=variables; fi
+    if __hark_may_set_variables "$__hark_line ${(M)__fields:#function=*}" || __hark_alias_may_set_variables; then
+      __hark_again=variables
+    fi
     __hark_list_variables
     __fields+=("line=$__hark_line") __is_told=1
   fi
@@ -178,7 +190,6 @@ __hark_end() {
   # zsh has printed this mark already, so the recorder must take it off the output.
   __hark_end_mark=mark=${(%)${PROMPT_EOL_MARK-%#}}
   local -a __fields=($__hark_end_mark)
-  [[ -z $__hark_again ]] || __hark_counted=
   [[ $__hark_again == hidden || $__hark_running == 0 || $__hark_mode != recording ]] || __hark_list_variables
   __hark_list_jobs
   __hark_finish $__hark_status "${__fields[@]}"
@@ -216,7 +227,7 @@ prompt_hark() {
 __hark_load() {
   [[ -n $__hark_arrived ]] && builtin zmodload zsh/zselect || return
   __hark_received= __hark_names=() __hark_ready=()
-  __hark_line= __hark_status= __hark_typed= __hark_again= __hark_count= __hark_counted= __hark_listing=
+  __hark_line= __hark_status= __hark_typed= __hark_again= __hark_present= __hark_examined= __hark_listing=
   __hark_variables=(variables=all 'variable=HOME=$HOME' 'variable=PATH=$PATH' 'variable=OLDPWD=$OLDPWD')
   __hark_variables+=('variable=CDPATH=$CDPATH' 'variable=HISTFILE=$HISTFILE')
   # For the short way: a marker up to the command's number, and where it goes.

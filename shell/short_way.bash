@@ -9,7 +9,7 @@ __hark_start() {
   local __aliases
   if __hark_take_plain_line -1; then
     __hark_send_variables -px # Prompt code may have exported a secret, as direnv does.
-    [[ -n $__hark_is_alone ]] && __hark_has_no_traps
+    [[ -n $__hark_is_alone ]] && __hark_suits_trap && __hark_has_no_traps
     __hark_send_plain_line "$2" $(($? ? 0 : 4))
     builtin echo "$__hark_told" >&3
   else
@@ -20,7 +20,8 @@ __hark_start() {
 # Sets __entry, if the line is plain and fc lists it after the entry that was newest. $1 is fc's name for that entry:
 # -1 where fc leaves out the current line, which proves that history took it, and -2 in a trap.
 __hark_take_plain_line() {
-  [[ -n $__hark_steady && $__hark_running == 0 && -s $__hark_data/mode && ! -e $__hark_flag &&
+  # In POSIX mode fc puts no space before a line, and so a hidden one would pass.
+  [[ -n $__hark_steady && $__hark_running == 0 && ! -o posix && -s $__hark_data/mode && ! -e $__hark_flag &&
     /proc/$$/fd/$__hark_fd -ef $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
     ! builtin read -t 0 -u "$__hark_fd" || return 1
   builtin fc -l -0 "$1" >&"$__hark_scratch"
@@ -34,7 +35,7 @@ __hark_take_plain_line() {
 
 # Whether the text $1 assigns nothing and names no function. Adds the aliases that it reaches to __aliases.
 __hark_is_plain() {
-  [[ $1 != *[\`\(\\]* ]] || return 1
+  [[ $1 != *[\`\(\\]* ]] && { [[ $1 != *\$* ]] || ! __hark_runs_variable "$1"; } || return 1
   # Unlike an unquoted variable, read splits without globbing.
   builtin printf '%s\0' "$1" >&"$__hark_scratch"
   IFS=$' \t\n;&|<>"\'${}' builtin read -r -d '' -a __words -u "$__hark_scratch" || return 1

@@ -21,6 +21,7 @@ UNSEEN = Verdict("exclude", background=True, resumes_job=True)
 """For a line that the hook kept to itself. It may have done anything."""
 
 _BEFORE_INDENT = re.compile(r"^(?! ).*(?<!\\)\n(?= +[^\s#])", re.MULTILINE)
+_LAST_ARGUMENT = re.compile(r"\$\{?_\b")
 _COMPUTED_VARIABLE = re.compile(r"""\b(\w{1,99})=["']?(?:\$\(|`)|\bread\b[^;&\n]{0,200}?(\w{1,99})\s*[;&<\n]""")
 
 
@@ -74,6 +75,11 @@ def judge(event: Event, policy: Policy | None, variables: Mapping[str, str]) -> 
     named = event.definitions
     state = ShellState(named["alias"], named["function"], variables, named["global_alias"], named["suffix_alias"])
     return policy.gate.judge(readable(line), event.fields.get("cwd"), state)
+
+
+def uses_last_argument(event: Event) -> bool:
+    """As in ``cat $_``, which may name what the line before was excluded for."""
+    return bool(_LAST_ARGUMENT.search(event.fields.get("line", "")))
 
 
 def with_place(command: Command) -> Command:

@@ -18,7 +18,7 @@ from recorder.daemon.policy import PolicyFile
 from recorder.daemon.private_jobs import PrivateJobs
 from recorder.daemon.prompt_answers import PromptAnswers
 from recorder.daemon.raw_output import RawOutput
-from recorder.daemon.runs import UNSEEN, Run, judge, readable, with_place
+from recorder.daemon.runs import UNSEEN, Run, judge, readable, uses_last_argument, with_place
 from recorder.records import Command, Session, derived_id
 
 SAVE_RUNNING_SECONDS = 1.0
@@ -47,6 +47,7 @@ class Shell:
         self._session = Session(address.session, 0, host=os.uname().nodename, shell=address.program, pid=address.pid)
         self._after_gap = True
         self._has_recorded = False
+        self._follows_private = False
         self._last_number = 0
         self._variables = ShellVariables()
         self._told_project: tuple[str | None, str | None] | None = None
@@ -128,6 +129,9 @@ class Shell:
         except Exception as error:
             self._keeper.log("a line could not be judged", error)
             verdict = UNSEEN
+        if self._follows_private and not verdict.own and uses_last_argument(event):
+            verdict = UNSEEN
+        self._follows_private = verdict.action == "exclude"
         command = Command(
             readable(event.fields.get("line", "")),
             self._command_id(number),

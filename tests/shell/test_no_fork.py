@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from recorder import clock
 from recorder.capture.processes import is_alive
 from tests.support.disk import eventually
 from tests.support.terminal import PROMPT, has_prompt_arrays
@@ -22,25 +21,14 @@ def recent_bash():
 
 
 @pytest.fixture
-def linger(terminals):
-    """As a person does: until the recorder has read all, and a line can no longer count as typed ahead."""
-
-    def wait():
-        until = clock.now() + 10
-        eventually(lambda: terminals.commands() and clock.now() > until)
-
-    return wait
-
-
-@pytest.fixture
-def bash(terminals, linger):
+def bash(terminals):
     def settled(start_up="", **options):
         terminal = terminals("bash", "", start_up, **options)
         terminal.shell_pid = int(terminal.run("builtin echo $$").split()[-1])
         for _ in range(3):
-            linger()
+            terminals.linger()
             terminal.run("true")
-        linger()
+        terminals.linger()
         return terminal
 
     return settled
@@ -51,21 +39,21 @@ def childrens_page_faults(terminal):
 
 
 @pytest.mark.parametrize("start_up", ["", "set -o vi", "HISTCONTROL=ignoreboth; alias echo='echo --a=b'"])
-def test_a_plain_line_costs_no_process(terminals, bash, linger, start_up):
+def test_a_plain_line_costs_no_process(terminals, bash, start_up):
     terminal = bash(start_up)
     lines = ["echo a", "echo a", "true && echo 'b' /de?", "false", "cd /", "echo $HOME"]
     before = childrens_page_faults(terminal)
-    shown = [(linger(), terminal.run(line))[1] for line in lines]
+    shown = [(terminals.linger(), terminal.run(line))[1] for line in lines]
     assert childrens_page_faults(terminal) == before
     assert [(c.command, c.output or "") for c in terminals.commands()[4:]] == list(zip(lines, shown, strict=True))
 
 
-def test_a_line_sees_nothing_of_the_trap(terminals, bash, linger):
+def test_a_line_sees_nothing_of_the_trap(terminals, bash):
     lines = ["false | true x", "echo ${PIPESTATUS[@]} $_", "false", "echo $? $LINENO $- $PS1 x", "trap", "fc -l -1"]
     lines += ["echo !!", "history -s added", "history 3", "f() { :; }", "(echo $_)", "echo $BASH_COMMAND"]
     hooked, bare = (bash("PS1='READY> '; export PS1", hooked=flag) for flag in (True, False))
     for line in lines:
-        linger()
+        terminals.linger()
         for terminal in (hooked, bare):
             terminal.press(f"{line} | tr -d R\r" if "PS1" in line else f"{line}\r")
         assert hooked.until(PROMPT) == bare.until(PROMPT)
@@ -88,10 +76,10 @@ def test_a_line_sees_nothing_of_the_trap(terminals, bash, linger):
     ],
     ids=["tab", "key", "quote", "document", "case", "pattern", "interrupt", "no command", "typed ahead", "paste"],
 )
-def test_whatever_happens_at_the_prompt_the_line_runs_and_is_recorded(terminals, bash, linger, keys, outputs):
+def test_whatever_happens_at_the_prompt_the_line_runs_and_is_recorded(terminals, bash, keys, outputs):
     terminal = bash("x() { echo $1; }; w() { COMPREPLY=(word); }; complete -F w x; bind -x '\"\\C-t\": :'")
     for key in keys:
-        linger()
+        terminals.linger()
         terminal.resize(40, 150) if key == "resize" else terminal.press(key)
     assert "trap" not in terminal.start("echo la''st", "last\r\n")
     terminal.until(PROMPT)
@@ -123,8 +111,8 @@ def test_no_function_of_the_hook_leaves_its_status_to_the_trap():
 
 
 @pytest.mark.parametrize("trap", ["trap 'echo urgent' URG", "trap 'echo \"$BASH_COMMAND\" | grep ^ec' DEBUG"])
-def test_the_users_traps_fire_as_without_hark(bash, linger, trap):
+def test_the_users_traps_fire_as_without_hark(terminals, bash, trap):
     hooked, bare = bash(), bash(hooked=False)
     for line in (trap, "echo a", "echo b", "echo c", "kill -URG $$", "trap"):
-        linger()
+        terminals.linger()
         assert hooked.run(line) == bare.run(line)

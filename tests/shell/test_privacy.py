@@ -34,7 +34,7 @@ def settled(terminals, terminal):
     """So that the next line may take the short way."""
     for _ in range(2):
         terminal.run("true")
-        terminals.commands()
+        terminals.linger()
     return terminal
 
 
@@ -323,11 +323,19 @@ def test_an_alias_or_function_is_seen_through_anywhere_in_a_list(terminals, shel
 
 
 @pytest.mark.parametrize(
-    "line", ["true && . ./sets", "false || source sets", "true; read -r MY_TOKEN <value", "load", "load_too --now=1"]
+    "line",
+    [
+        "true && . ./sets",
+        "false || source sets",
+        "true; read -r MY_TOKEN <value",
+        "load",
+        "load_too --now=1",
+        "$S ./sets",
+    ],
 )
 def test_a_secret_set_anywhere_in_a_list_or_by_an_alias_is_masked(terminals, shell, home, line):
     (home / "sets").write_text("MY_TOKEN=$(cat value)")
-    terminal = private_terminal(terminals, shell, "alias load='. ./sets' load_too='load; true'")
+    terminal = private_terminal(terminals, shell, "alias load='. ./sets' load_too='load; true'; S=.")
     settled(terminals, terminal).run(line)
     terminals.commands()
     terminal.run("cat value")
@@ -341,3 +349,51 @@ def test_a_secret_that_a_bash_key_or_completion_exports_is_masked(terminals, key
     terminal.start(f"{keys}cat value", PRIVATE)
     terminal.until(PROMPT)
     assert terminals.outputs()["cat value"].startswith("[")
+
+
+def test_a_space_led_line_is_hidden_in_posix_mode(terminals):
+    settled(terminals, private_terminal(terminals, "bash", "set -o posix")).run(" cat value")
+    assert terminals.lines() == ["true", "true"]
+
+
+def test_a_secret_that_takes_the_place_of_another_is_masked(terminals, shell):
+    hook = "hook() { [ ! -e flag ] || { unset A_TOKEN; export B_TOKEN=$(cat value); }; }"
+    terminal = private_terminal(terminals, shell, f"A_TOKEN=1; {hook}; PROMPT_COMMAND=hook; precmd_functions+=(hook)")
+    settled(terminals, terminal).run("touch flag")
+    terminals.linger()
+    terminal.run("cat value")
+    assert terminals.outputs()["cat value"].startswith("[")
+
+
+def test_a_secret_that_an_alias_sets_and_prints_is_masked(terminals, shell, home):
+    (home / "sets").write_text("MY_TOKEN=$(cat value); echo $MY_TOKEN")
+    settled(terminals, private_terminal(terminals, shell, "alias login='. ./sets'")).run("login")
+    assert terminals.outputs()["login"].startswith("[")
+
+
+def test_the_last_argument_of_an_excluded_line_excludes_the_next(terminals, shell, home):
+    (home / ".ssh").mkdir()
+    (home / ".ssh/config").write_text(PRIVATE)
+    terminal = private_terminal(terminals, shell)
+    for line in ("ls .ssh/config", "cat $_", 'head "${_}"', "ls bin", "echo $_"):
+        terminal.run(line)
+    assert terminals.lines() == ["ls bin", "echo $_"]
+
+
+def test_a_line_that_history_only_printed_does_not_name_a_hidden_one(terminals):
+    terminal = private_terminal(terminals, "bash", "HISTCONTROL=ignorespace")
+    terminal.run("echo a && echo b")
+    terminal.run("!!:s/a/c/:p")
+    terminal.run(" cat value")
+    assert terminals.lines() == ["echo a && echo b"]
+
+
+def test_a_job_that_was_stopped_within_a_list_keeps_its_output(terminals, shell):
+    terminal = settled(terminals, private_terminal(terminals, shell))
+    terminal.start("sed -u 2q; true", "\r\n")
+    terminal.start("ready", "ready\r\nready")
+    terminal.press("\x1a")
+    terminal.until(PROMPT)
+    terminal.start("fg", "sed")
+    terminal.start("later", PROMPT)
+    assert "later" in terminals.outputs()["fg"]

@@ -207,6 +207,7 @@ def test_repeats_are_recorded_and_the_history_is_as_without_hark(terminals, home
 def test_lines_typed_at_leisure_leave_the_same_history(terminals, rules):
     """Only once the recorder has read all does the hook take its short way."""
     lines = [
+        "true",
         "echo a",
         "echo b",
         "echo b",
@@ -219,7 +220,7 @@ def test_lines_typed_at_leisure_leave_the_same_history(terminals, rules):
         "history",
     ]
     with terminals("bash", "", rules) as terminal:
-        shown = [(terminal.run(line), terminals.commands())[0] for line in lines]
+        shown = [(terminal.run(line), terminals.linger())[0] for line in lines]
     assert len(terminals.lines()) == len(lines)
     with terminals("bash", "", f"{rules} HISTFILE=", hooked=False) as bare:
         assert shown == [*map(bare.run, lines)]
@@ -229,7 +230,7 @@ def test_lines_typed_at_leisure_show_and_keep_the_same(terminals, shell):
     lines = ["echo a", "ll /dev/null && echo 'b' /dev/nul?", "false | true", "echo ${PIPESTATUS[@]} $_", "(echo c)"]
     lines += ["echo d", "exec </dev/tty", "echo e", "echo f"]
     with terminals(shell, "", "alias ll='ls --color=never'") as terminal:
-        shown = [(terminal.run(line), terminals.commands())[0] for line in lines]
+        shown = [(terminal.run(line), terminals.linger())[0] for line in lines]
     assert [(c.command, c.output or "") for c in terminals.commands()] == list(zip(lines, shown, strict=True))
     with terminals(shell, "", "alias ll='ls --color=never'", hooked=False) as bare:
         assert shown == [*map(bare.run, lines)]
