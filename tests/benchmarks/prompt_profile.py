@@ -28,11 +28,14 @@ PARTS = {
         "The relay alone": "precmd_functions=() preexec_functions=() zshaddhistory_functions=()",
         "The relay, and the hook's four writes with no checks": ". ~/only_writes",
         "All of hark": "",
+        "All of hark, for a line that may set a variable": "true() { x=1; }",
     },
     "bash": {
         "The relay alone": "unset PROMPT_COMMAND PS0",
         "The relay, and an empty subshell in `PS0`": "unset PROMPT_COMMAND; PS0='$(:)'",
         "All of hark": "",
+        "All of hark, beside prompt code of the user's": "PROMPT_COMMAND+=(:)",
+        "All of hark, for a line that may set a variable": "true() { x=1; }",
     },
 }
 

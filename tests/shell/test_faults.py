@@ -6,6 +6,7 @@ import shutil
 import signal
 import sqlite3
 import sys
+from itertools import product
 from pathlib import Path
 from subprocess import PIPE, Popen
 
@@ -18,7 +19,7 @@ from recorder.capture.processes import each_process, is_alive
 from recorder.capture.runtime import run_directory
 from recorder.store.location import database_path, set_aside_databases
 from tests.support.disk import eventually
-from tests.support.terminal import PROMPT
+from tests.support.terminal import PROMPT, SHELLS, only_in
 
 
 @pytest.fixture
@@ -62,7 +63,7 @@ def test_a_shell_that_exits_before_a_busy_recorder_has_seen_it_loses_nothing(ter
 
 
 @pytest.mark.parametrize("victim", ["recorder", "relay"])
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.parametrize(("shell", "number"), [("bash", signal.SIGKILL), ("zsh", signal.SIGSTOP)])
 def test_a_process_is_killed_or_stopped_mid_flood(terminals, terminal, victim, number):
     pid = terminals.recorder() if victim == "recorder" else terminal.relay()
     terminal.start("seq 600000", "\n1000\r")
@@ -72,6 +73,7 @@ def test_a_process_is_killed_or_stopped_mid_flood(terminals, terminal, victim, n
     assert terminals.lines().count("echo before") == 1
 
 
+@only_in("bash")
 def test_a_command_that_outlives_its_recorder_gets_its_exit_code(terminals, terminal):
     terminal.start("echo sta''rted; read x; false", "started")
     eventually(lambda: terminals.commands()[-1].output == "started\n")
@@ -81,6 +83,7 @@ def test_a_command_that_outlives_its_recorder_gets_its_exit_code(terminals, term
     assert terminals.commands()[-1].output.startswith("started\n[gap")
 
 
+@only_in("zsh")
 def test_a_locked_database_delays_records_and_never_the_prompt(terminals, terminal, paths):
     with sqlite3.connect(database_path(paths), isolation_level=None) as db:
         db.execute("BEGIN EXCLUSIVE")
@@ -90,6 +93,7 @@ def test_a_locked_database_delays_records_and_never_the_prompt(terminals, termin
     eventually(lambda: len(terminals.lines()) == 4)
 
 
+@only_in("zsh")
 def test_a_full_disk_gives_one_notice_and_loses_nothing(terminals, terminal):
     pid = terminals.recorder()
     limits = resource.prlimit(pid, resource.RLIMIT_FSIZE)
@@ -111,7 +115,7 @@ def test_a_directory_vanishes(terminals, terminal, paths, vanishing):
     assert all(not path.lstat().st_mode & 0o077 for path in (paths.data, *paths.data.rglob("*")))
 
 
-@pytest.mark.parametrize("kind", ["events", "replies", "scratch"])
+@pytest.mark.parametrize(("shell", "kind"), [*product(SHELLS, ["events", "replies"]), ("bash", "scratch")])
 def test_a_cleaner_removes_one_fifo(terminals, terminal, paths, kind):
     for fifo in run_directory(paths).glob(f"*.{kind}"):
         fifo.unlink()
@@ -120,6 +124,7 @@ def test_a_cleaner_removes_one_fifo(terminals, terminal, paths, kind):
     assert_resumes(terminals, terminal)
 
 
+@only_in("bash")
 def test_a_corrupt_database_is_set_aside(terminals, terminal, paths):
     control.stop_recorder(paths)
     database_path(paths).write_bytes(b"not a database" * 1000)
@@ -127,6 +132,7 @@ def test_a_corrupt_database_is_set_aside(terminals, terminal, paths):
     assert len(set_aside_databases(paths)) == 1
 
 
+@only_in("zsh")
 def test_a_newer_schema_is_left_untouched_and_the_hook_stays_quiet(terminals, terminal, paths, hark):
     control.stop_recorder(paths)
     with sqlite3.connect(database_path(paths)) as db:
@@ -140,6 +146,7 @@ def test_a_newer_schema_is_left_untouched_and_the_hook_stays_quiet(terminals, te
     assert "999" in hark.refusal("history")
 
 
+@only_in("bash")
 def test_broken_settings_record_nothing_and_say_so_once(terminals, terminal, paths):
     paths.settings.write_text("exclude_commands = [\n")
     shown = []

@@ -60,31 +60,32 @@ def test_a_line_sees_nothing_of_the_trap(terminals, bash):
     assert len(terminals.lines()) == 4 + len(lines)
 
 
-@pytest.mark.parametrize(
-    ("keys", "outputs"),
-    [
-        (["x ", "\t", "\r"], {"x word": "word\n"}),
-        (["echo ", "\x14", "a\r"], {"echo a": "a\n"}),
-        (["echo 'a\r", "resize", "b'\r"], {"echo 'a\nb'": "a\nb\n"}),
-        (["cat <<E\r", "a\r", "resize", "\x14", "E\r"], {"cat <<E\na\nE": "a\n"}),
-        (["case a in\r", "\x14", "a) x b;; esac\r"], {"case a in a) x b;; esac": "b\n"}),
-        (["[[ a =~ (a|\r", "\x14", "b) ]] && x c\r"], {"[[ a =~ (a|\nb) ]] && x c": "c\n"}),
-        (["echo gone", "\x03", "echo a\r"], {"echo a": "a\n"}),
-        (["echo )\r", "\r", "# note\r", "echo a\r"], {"echo a": "a\n"}),
-        (["echo a\recho b\r"], {"echo a": "a\n", "echo b": "b\n"}),
-        ([PASTE.format("echo a\necho b")], {"echo a": "a\n", "echo b": "b\n"}),
-    ],
-    ids=["tab", "key", "quote", "document", "case", "pattern", "interrupt", "no command", "typed ahead", "paste"],
-)
-def test_whatever_happens_at_the_prompt_the_line_runs_and_is_recorded(terminals, bash, keys, outputs):
+KEYS_AND_OUTPUTS = [
+    (["x ", "\t", "\r"], {"x word": "word\n"}),
+    (["echo ", "\x14", "a\r"], {"echo a": "a\n"}),
+    (["echo 'a\r", "resize", "b'\r"], {"echo 'a\nb'": "a\nb\n"}),
+    (["cat <<E\r", "a\r", "resize", "\x14", "E\r"], {"cat <<E\na\nE": "a\n"}),
+    (["case a in\r", "\x14", "a) x b;; esac\r"], {"case a in a) x b;; esac": "b\n"}),
+    (["[[ a =~ (a|\r", "\x14", "b) ]] && x c\r"], {"[[ a =~ (a|\nb) ]] && x c": "c\n"}),
+    (["echo gone", "\x03", "echo a\r"], {"echo a": "a\n"}),
+    (["echo )\r", "\r", "# note\r", "echo a\r"], {"echo a": "a\n"}),
+    (["echo a\recho b\r"], {"echo a": "a\n", "echo b": "b\n"}),
+    ([PASTE.format("echo a\necho b")], {"echo a": "a\n", "echo b": "b\n"}),
+]
+
+
+def test_whatever_happens_at_the_prompt_the_line_runs_and_is_recorded(terminals, bash):
     terminal = bash("x() { echo $1; }; w() { COMPREPLY=(word); }; complete -F w x; bind -x '\"\\C-t\": :'")
-    for key in keys:
-        terminals.linger()
-        terminal.resize(40, 150) if key == "resize" else terminal.press(key)
-    assert "trap" not in terminal.start("echo la''st", "last\r\n")
-    terminal.until(PROMPT)
-    recorded = [(c.command.strip(), c.output) for c in terminals.commands()[4:]]
-    assert recorded == [*outputs.items(), ("echo la''st", "last\n")]
+    for columns, (keys, outputs) in enumerate(KEYS_AND_OUTPUTS, 150):
+        earlier = len(terminals.commands())
+        for key in keys:
+            terminals.linger()
+            terminal.resize(40, columns) if key == "resize" else terminal.press(key)
+        assert "trap" not in terminal.start("echo la''st", "last\r\n")
+        terminal.until(PROMPT)
+        recorded = [(c.command.strip(), c.output) for c in terminals.commands()[earlier:]]
+        assert recorded == [*outputs.items(), ("echo la''st", "last\n")]
+        terminal.run("true")  # So that the trap is set again.
 
 
 def test_a_line_that_came_without_a_key_is_recorded_late_and_only_once(terminals, bash):

@@ -322,24 +322,17 @@ def test_an_alias_or_function_is_seen_through_anywhere_in_a_list(terminals, shel
     assert_nothing_private(terminals)
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "true && . ./sets",
-        "false || source sets",
-        "true; read -r MY_TOKEN <value",
-        "load",
-        "load_too --now=1",
-        "$S ./sets",
-    ],
-)
-def test_a_secret_set_anywhere_in_a_list_or_by_an_alias_is_masked(terminals, shell, home, line):
+def test_a_secret_set_anywhere_in_a_list_or_by_an_alias_is_masked(terminals, shell, home):
     (home / "sets").write_text("MY_TOKEN=$(cat value)")
     terminal = private_terminal(terminals, shell, "alias load='. ./sets' load_too='load; true'; S=.")
-    settled(terminals, terminal).run(line)
-    terminals.commands()
-    terminal.run("cat value")
-    assert terminals.outputs()["cat value"].startswith("[")
+    lines = ["true && . ./sets", "false || source sets", "true; read -r MY_TOKEN <value", "load", "load_too --now=1"]
+    for number, line in enumerate([*lines, "$S ./sets"]):
+        (home / "value").write_text(f"{PRIVATE}-{number}x")
+        settled(terminals, terminal).run(line)
+        terminals.linger()
+        terminal.run("cat value")
+        assert terminals.outputs()["cat value"].startswith("["), line
+    assert_nothing_private(terminals)
 
 
 @pytest.mark.parametrize("keys", ["\x14", "x \t\x15"])

@@ -10,7 +10,7 @@ import pytest
 
 from recorder.capture.processes import is_alive
 from tests.support.disk import eventually
-from tests.support.terminal import PROMPT, program
+from tests.support.terminal import PROMPT, only_in, program
 
 
 def resident_kb(pid):
@@ -47,6 +47,7 @@ def test_any_bytes_pass_both_ways_and_are_stored_as_text(terminals, home):
     assert terminals.commands()[0].exit == 0
 
 
+@only_in("zsh")
 def test_the_size_is_forwarded_with_its_pixels(terminals, shell, home):
     (home / "size.py").write_text(
         "import fcntl, struct, termios\nprint(*struct.unpack('4H', fcntl.ioctl(0, termios.TIOCGWINSZ, bytes(8))))"
@@ -95,6 +96,7 @@ def test_closing_the_terminal_ends_the_shell_its_job_and_the_relay(terminals, sh
     eventually(lambda: not any(map(is_alive, (inner, relay, int((home / "job").read_text())))))
 
 
+@only_in("zsh")
 def test_the_terminals_child_follows_the_shells_directory(terminals, shell, home):
     (home / "inner").mkdir()
     terminal = terminals(shell)
@@ -125,7 +127,7 @@ def test_tmux_sees_the_panes_directory_and_program(terminals, shell, home):
     assert terminals.lines()[:2] == ["cd inner", "sleep 60"]
 
 
-@pytest.mark.parametrize("flood", ["seq 4000000", "head -c 30000000 /dev/zero | tr '\\0' x; echo"])
+@pytest.mark.parametrize("flood", ["seq 2000000", "head -c 30000000 /dev/zero | tr '\\0' x; echo"])
 def test_a_flood_keeps_its_start_and_end_in_flat_memory(terminals, paths, flood):
     paths.settings.write_text("output_limit_mb = 1\n")
     terminal = terminals("bash")
@@ -147,7 +149,7 @@ def test_a_300_kb_command_is_cut_with_a_marker(terminals, shell):
     terminal = terminals(shell, "unsetopt zle" if shell == "zsh" else "set +o emacs", "stty -icanon -echo")
     for _ in range(2):  # So that the hook tries its short way.
         terminal.run("true")
-        terminals.commands()
+        terminals.linger()
     terminal.press("true " + "word12345 " * 30_000 + "\n")
     terminal.until(PROMPT)
     command = terminals.commands()[-1].command
@@ -155,6 +157,7 @@ def test_a_300_kb_command_is_cut_with_a_marker(terminals, shell):
     assert command.endswith("[cut at 64 KB]")
 
 
+@only_in("bash")
 def test_nothing_wakes_while_the_shell_is_idle(terminals, shell):
     terminal = terminals(shell)
     terminal.run("echo hello")

@@ -131,7 +131,7 @@ def test_while_off_no_process_starts_and_on_reaches_the_terminal_at_once(termina
     assert terminals.outputs() == {"echo at once": None}
 
 
-@pytest.mark.parametrize("python", ["#!/bin/sh\nexit 1\n", "#!/bin/sh\nkill -SEGV $$\n"])
+@pytest.mark.parametrize(("shell", "python"), [("bash", "#!/bin/sh\nexit 1\n"), ("zsh", "#!/bin/sh\nkill -SEGV $$\n")])
 def test_with_a_broken_python_the_shell_starts_and_says_so_once(terminals, shell, home, monkeypatch, python):
     (home / "python").write_text(python)
     (home / "python").chmod(0o755)

@@ -32,6 +32,11 @@ PROMPT = "READY> "
 _ESCAPES = re.compile(r"\x1b\[[0-9;?>]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[(=>]B?")
 
 
+def only_in(shell):
+    """For a test of the relay or the recorder, to which the shell makes no difference."""
+    return pytest.mark.parametrize("shell", [shell])
+
+
 def program(name):
     """TEST_BASH and the like choose another build. A missing program skips the test, except in CI."""
     found = os.environ.get(f"TEST_{name.upper()}") or shutil.which(name)
