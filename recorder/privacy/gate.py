@@ -11,13 +11,13 @@ from recorder.privacy.cleared import Cleared
 from recorder.privacy.exclusions.verdict import ShellState, Verdict
 from recorder.privacy.masking.literals import spellings
 from recorder.privacy.masking.masker import Masker
-from recorder.privacy.output_stream import OutputStream
 from recorder.records import Command, FileChange, Memory, Session, Task
 from recorder.settings import Settings
 
 if TYPE_CHECKING:
     from recorder.privacy.exclusions.places import Places
     from recorder.privacy.exclusions.rules import Exclusions
+    from recorder.privacy.output_stream import OutputStream
 
 COMMAND_LIMIT = 64 * 1024
 COMMAND_CUT = " [cut at 64 KB]"
@@ -55,11 +55,13 @@ class Gate:
     def excludes_path(self, path: str) -> bool:
         return self._places.covers(path)
 
-    def output(self) -> OutputStream:
+    def output(self) -> "OutputStream":
+        from recorder.privacy.output_stream import OutputStream  # Logging a query renders no terminal text.
+
         return OutputStream(self._masker, self._settings.output_limit_mb * 1024 * 1024)
 
     def command(
-        self, command: Command, verdict: Verdict | None = None, output: OutputStream | None = None
+        self, command: Command, verdict: Verdict | None = None, output: "OutputStream | None" = None
     ) -> Cleared[Command] | None:
         """None for a command that must leave no trace. Its output is ``output`` so far, or else ``command.output``."""
         if command.command.startswith(" "):

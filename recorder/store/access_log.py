@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import ujson
 
 from recorder import clock
-from recorder.capture.control import request
+from recorder.capture.control import recorder_pid, request
 from recorder.capture.modes import is_incognito
 from recorder.paths import Paths
 from recorder.privacy.cleared import Cleared
@@ -84,9 +84,10 @@ def _log(paths: Paths, access: Access) -> None:
         return
     access = access._replace(memories=list(access.memories), at=access.at or clock.now())
     # A running recorder has the gate loaded, which here would take half as long as the query itself.
-    answer = request(paths, "access", {"access": access._asdict(), "cwd": os.getcwd()}, timeout=WAIT_SECONDS)
-    if answer is not None and "error" not in answer:
-        return
+    if recorder_pid(paths):
+        answer = request(paths, "access", {"access": access._asdict(), "cwd": os.getcwd()}, timeout=WAIT_SECONDS)
+        if answer is not None and "error" not in answer:
+            return
     from recorder.privacy.gate import Gate
     from recorder.settings import load_settings
 
