@@ -90,12 +90,14 @@ __hark_find_variables() {
       __hark_variables+=("variable=$__name=\${\${(j::)\${(0)$__name}}[1,16384]}")
   done
   __hark_names=($__names) __hark_variables=(${(u)__hark_variables}) __hark_examined=$__hark_present
-  __hark_listing=${(pj:\0:)__hark_variables}
+  __hark_listing=${__hark_variables:+$'\0'}${(pj:\0:)__hark_variables}
 }
 
 __hark_list_variables() {
   __hark_find_variables
-  __fields+=("${(@e)__hark_variables}")
+  # The short way spells these out too, which is quicker than expanding them with the rest.
+  __fields+=(variables=all "variable=HOME=$HOME" "variable=PATH=$PATH" "variable=OLDPWD=$OLDPWD")
+  __fields+=("variable=CDPATH=$CDPATH" "variable=HISTFILE=$HISTFILE" "${(@e)__hark_variables}")
 }
 
 __hark_list_jobs() {
@@ -113,13 +115,14 @@ __hark_preexec() {
   __hark_line=${__hark_typed:-${1:-$3}} __hark_typed= __hark_running=$((++__hark_number)) __hark_again=
   if [[ $__hark_steady$__hark_examined == $PWD:$!:$#jobstates:$precmd_functions[1]${(k)parameters} &&
     $#3 -lt 500 && $__hark_line == $3 && $3 != *[=\$\`\(\\]* && -s $__hark_data/mode && ! -e $__hark_flag &&
-    /proc/$$/fd/$__hark_fd -ef $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
+    -p $__hark_fifo && -e /proc/$__hark_recorder/exe ]] &&
     ! builtin zselect -t 0 -a __hark_ready -r $__hark_fd &&
     for __hark_text in ${=3//[\|\&\;\"\']/ }; do
-      (( ! ${+functions[$__hark_text]}${+__hark_setters[$__hark_text]} )) || ! builtin break
+      [[ ${+functions[$__hark_text]}$__hark_setters[$__hark_text] == 0 ]] || ! builtin break
     done; then
     builtin syswrite -o $__hark_fd $'\0hark1 start\0number='$__hark_running$'\0at='$EPOCHREALTIME$'\0cwd='$PWD\
-$'\0line='$3$'\0'${(e)__hark_listing}$'\0.\0'
+$'\0line='$3$'\0variables=all\0variable=HOME='$HOME$'\0variable=PATH='$PATH$'\0variable=OLDPWD='$OLDPWD\
+$'\0variable=CDPATH='$CDPATH$'\0variable=HISTFILE='$HISTFILE${(e)__hark_listing}$'\0.\0'
     builtin syswrite -o $__hark_marker_fd $__hark_opening$__hark_running$'\a'
   else
     __hark_present=${(k)parameters}
@@ -226,10 +229,8 @@ prompt_hark() {
 
 __hark_load() {
   [[ -n $__hark_arrived ]] && builtin zmodload zsh/zselect || return
-  __hark_received= __hark_names=() __hark_ready=()
+  __hark_received= __hark_names=() __hark_ready=() __hark_variables=()
   __hark_line= __hark_status= __hark_typed= __hark_again= __hark_present= __hark_examined= __hark_listing=
-  __hark_variables=(variables=all 'variable=HOME=$HOME' 'variable=PATH=$PATH' 'variable=OLDPWD=$OLDPWD')
-  __hark_variables+=('variable=CDPATH=$CDPATH' 'variable=HISTFILE=$HISTFILE')
   # For the short way: a marker up to the command's number, and where it goes.
   builtin printf -v __hark_opening ${__hark_marker%\\007} s ''
   builtin printf -v __hark_closing ${__hark_marker%\\007} e ''
