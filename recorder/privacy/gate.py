@@ -108,7 +108,7 @@ class Gate:
     def _exclusions(self) -> "Exclusions":
         from recorder.privacy.exclusions.rules import Exclusions  # Saving a memory needs no shell parser.
 
-        return Exclusions(self._settings, self._paths)
+        return Exclusions(self._settings, self._paths, self._places)
 
     @cached_property
     def _places(self) -> "Places":

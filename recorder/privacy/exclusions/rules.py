@@ -26,10 +26,10 @@ _JOB_REFERENCE = re.compile(r"(?:fg|bg)$|%")
 
 
 class Exclusions:
-    def __init__(self, settings: Settings, paths: Paths) -> None:
+    def __init__(self, settings: Settings, paths: Paths, places: Places | None = None) -> None:
         self._settings = settings
         self._home = os.path.expanduser("~")
-        self._places = Places(settings.exclude_directories, paths, self._home)
+        self._places = places or Places(settings.exclude_directories, paths, self._home)
         self._programs = Programs(settings.exclude_commands)
         # For imports, whose thousands of lines name the same few programs.
         self._remembered_links = lru_cache(maxsize=4096)(self._links_on_own_path)
