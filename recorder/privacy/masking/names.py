@@ -6,9 +6,10 @@ from recorder.privacy.masking.scan import Meaning, Scan, compiled, word_set
 
 _KEYWORDS = word_set(
     """pass pw psw pasw secr secer serc tok toek key auth cred psk jwt bearer cookie sess salt pepper mnemonic seed
-    otp hmac signature pin _pat _sk licen _code r.login"""
+    otp hmac signature pin _pat -pat pat= pat: pat" _sk licen _code -code accesscode backupcode devicecode recovery
+    sonar"""
 )
-"""Every name that ``meaning_of`` accepts holds one of these."""
+"""In a text, only names that hold one of these are looked at. shell/definitions.zsh has a wider sieve for variables."""
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _LONGEST_NAME = 100
