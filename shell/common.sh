@@ -37,7 +37,7 @@ __hark_finish() {
   if __hark_is_connected || { [[ $__hark_mode != off ]] && __hark_connect; }; then
     while __hark_take_reply 0; do :; done
     ((!__hark_running)) || __hark_send end "number=$__hark_running" "status=$1" "at=$__at" "waits=$__wait"
-    if __hark_recorder_is_up; then
+    if __hark_recorder_is_up || __hark_find_recorder; then
       [[ -z $__wait ]] || __hark_take_reply 0.025
     elif [[ $__hark_mode != off ]]; then
       __hark_replace_recorder
@@ -109,8 +109,9 @@ __hark_stop_blocking() {
     "$__hark_python" -I -S -c 'import os; os.set_blocking(0, False); os.set_blocking(1, False)'
 }
 
+# Of the one that was last found.
 __hark_recorder_is_up() {
-  __hark_read "$__hark_run/recorder.pid" && __hark_recorder=${__hark_text%% *} || return 1
+  [[ -n $__hark_recorder ]] || return 1
   if [[ -d /proc/self ]]; then
     __hark_read "/proc/$__hark_recorder/stat" && [[ $__hark_text == *'(hark-recorder) '[RSD]* ]]
   else
@@ -118,10 +119,14 @@ __hark_recorder_is_up() {
   fi
 }
 
+__hark_find_recorder() {
+  __hark_read "$__hark_run/recorder.pid" && __hark_recorder=${__hark_text%% *} && __hark_recorder_is_up
+}
+
 # Before a command. A FIFO forgets its contents when its last holder exits, so if a busy recorder has yet to open this
 # one, a launcher holds it. If the last command's end is still unread after seconds, the recorder is deaf.
 __hark_wake_recorder() {
-  if ! __hark_recorder_is_up; then
+  if ! __hark_recorder_is_up && ! __hark_find_recorder; then
     __hark_launch
   elif __hark_has_unread; then
     __hark_clock

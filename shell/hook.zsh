@@ -9,7 +9,7 @@ elif [[ ! -o restricted && -z ${ZSH_EXECUTION_STRING+set}${ZSH_SCRIPT+set} ]]; t
   __hark_note_streams
   if __hark_arrive 2>/dev/null; then
     \builtin emulate -R zsh +o aliases -c \
-      'for __hark_text in common.sh record.zsh keys.zsh; builtin . $__hark_scripts/$__hark_text'
+      'for __hark_text in common.sh record.zsh definitions.zsh keys.zsh; builtin . $__hark_scripts/$__hark_text'
     __hark_load 2>/dev/null || \builtin true
   fi
 fi

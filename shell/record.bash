@@ -113,10 +113,10 @@ __hark_collect() {
   __hark_text=$("$@" && builtin echo .) && __hark_text=${__hark_text:0:-1}
 }
 
-# Adds to __fields the aliases and functions that the line refers to, and what those refer to in turn. BASH_ALIASES is
-# avoided, since bash copies every alias each time that it is read.
+# Adds to __fields the aliases and functions that the line refers to, also through a variable, and what those refer to
+# in turn. BASH_ALIASES is avoided, since bash copies every alias each time that it is read.
 __hark_describe() {
-  local __text=$1 __seen=' ' __name
+  local __text=$1 __seen=' ' __name __value
   while [[ -n $__text ]]; do
     # Splitting takes linear time; replacing the punctuation would not.
     # shellcheck disable=SC2141
@@ -125,6 +125,11 @@ __hark_describe() {
     builtin set -- $__text
     IFS=$' \t\n' __text=''
     for __name; do
+      # Only a plain name is tried as a variable, since bash would evaluate a subscript.
+      if [[ $__name != *[^[:alnum:]_]* && -v $__name && $__seen != *" \$$__name "* ]]; then
+        __value=${!__name}
+        __seen+="\$$__name " __text+=" ${__value:0:4000}"
+      fi
       { builtin alias -- "$__name" || builtin declare -F -- "$__name"; } && [[ $__seen != *" $__name "* ]] || continue
       __seen+="$__name "
       __hark_describe_name "$__name"

@@ -5,33 +5,33 @@ __hark_addhistory() {
   __hark_typed=${1%$'\n'}
 }
 
+# Both hooks have the same locals, so that the list of all names changes only when the user's variables do.
 __hark_preexec() {
-  __hark_start "${__hark_typed:-${1:-$3}}" 2>/dev/null || builtin true
+  {
+    local -a __fields __reached
+    1=${__hark_typed:-${1:-$3}} __hark_typed= __hark_running=$((__hark_number + 1))
+    __hark_install
+    __hark_read_mode
+    # An alias whose text begins with a space hides its line too.
+    [[ $aliases[${1%% *}] != ' '* ]] || 1=
+    if [[ $__hark_mode != off ]] && { __hark_is_connected || __hark_connect }; then
+      __hark_watch_variables
+      __hark_announce $__hark_running "$1"
+    fi
+    __hark_number=$__hark_running
+  } 2>/dev/null || builtin true
 }
 
 __hark_precmd() {
-  __hark_end $? $pipestatus 2>/dev/null || builtin true
-}
-
-__hark_start() {
-  local -a __fields
-  __hark_typed= __hark_running=$((__hark_number + 1))
-  __hark_install
-  __hark_read_mode
-  # An alias whose text begins with a space hides its line too.
-  [[ $aliases[${1%% *}] != ' '* ]] || 1=
-  if [[ $__hark_mode != off ]] && { __hark_is_connected || __hark_connect }; then
-    __hark_announce $__hark_running "$1"
-  fi
-  __hark_number=$__hark_running
-}
-
-__hark_end() {
-  # zsh has printed this mark already, so the recorder must take it off the output.
-  local -a __fields=("mark=${(%)${PROMPT_EOL_MARK-%#}}")
-  __hark_typed=
-  __hark_finish $@
-  __hark_install
+  {
+    builtin set -- $? $pipestatus
+    # zsh has printed this mark already, so the recorder must take it off the output.
+    local -a __fields=("mark=${(%)${PROMPT_EOL_MARK-%#}}") __reached
+    __hark_typed=
+    (( ! __hark_is_told )) || __hark_watch_variables
+    __hark_finish $@
+    __hark_install
+  } 2>/dev/null || builtin true
 }
 
 # Holding both ends, and without blocking, the shell neither hangs on a full FIFO nor dies of a missing reader.
@@ -57,15 +57,13 @@ __hark_open_fifo() {
   fi
 }
 
-# The hook's locals are left out, and the thousands of variables that powerlevel10k keeps.
 __hark_write() {
-  builtin setopt local_options extended_glob no_multibyte
+  builtin setopt local_options no_multibyte
   local __event=${(pj:\0:)@} __name __written
   if (( __hark_is_told )); then
     __event+=$'\0variables=all'
-    for __name in HOME PATH OLDPWD CDPATH HISTFILE \
-      ${${(k)parameters[(R)(scalar|array)*~*special*]}:#(__*|_p9k*|(|_)POWERLEVEL9K_*)}; do
-      __event+=$'\0'variable=$__name=${${(j::)${(0)${(P)__name}}}[1,16384]}
+    for __name in $__hark_watched $__reached; do
+      __event+=$'\0'variable=$__name=${${(j: :)${(0)${(P)__name}}}[1,16384]}
     done
   fi
   __event+=$'\0.\0'
@@ -85,38 +83,6 @@ __hark_receive() {
   fi
   __hark_text=${__hark_received%%$'\n'*}
   __hark_received=${__hark_received:$((${#__hark_text} + 1))}
-}
-
-# Adds to __fields what the line refers to: aliases and functions, and what those refer to in turn.
-__hark_describe() {
-  local -A __seen
-  local __text=$1 __name __body IFS
-  local -a __names
-  while [[ -n $__text ]]; do
-    # Splitting takes linear time; replacing the punctuation would not.
-    for IFS in $' \t\n' $' \t\n;&|()<>`"\'\\${}=' $' \t\n;&|()<>`"\'\\${}=/:.,[]#%@*?!+-~^'; do
-      __names+=(${=__text})
-    done
-    __text=
-    for __name in ${(u)__names}; do
-      (( ${+__seen[$__name]} )) && continue
-      __seen[$__name]=1
-      if (( ${+aliases[$__name]} )); then __fields+=("alias=$__name=$aliases[$__name]") __text+=" $aliases[$__name]"; fi
-      if (( ${+galiases[$__name]} )); then
-        __fields+=("global_alias=$__name=$galiases[$__name]") __text+=" $galiases[$__name]"
-      fi
-      if (( ${+saliases[$__name]} )); then
-        __fields+=("suffix_alias=$__name=$saliases[$__name]") __text+=" $saliases[$__name]"
-      fi
-      if (( ${+functions[$__name]} )); then
-        __body=$functions[$__name]
-        __fields+=("function=$__name=$__body")
-        # Version managers have functions of many pages. Following all that they call would slow the prompt.
-        (( $#__body > 4000 )) || __text+=" $__body"
-      fi
-    done
-    __names=()
-  done
 }
 
 __hark_list_jobs() {
@@ -154,7 +120,8 @@ __hark_first_prompt() {
 }
 
 __hark_load() {
-  __hark_received= __hark_typed= __hark_ready=()
+  __hark_received= __hark_typed= __hark_ready=() __hark_sifted= __hark_plain=()
+  builtin typeset -gH __hark_sifted __hark_plain # Too long for `set` to show.
   __hark_install
   builtin sched +0 __hark_first_prompt
   builtin zle -N hark-toggle __hark_toggle_widget

@@ -8,7 +8,7 @@ import pytest
 
 from recorder.capture.processes import is_alive
 from recorder.capture.runtime import run_directory
-from recorder.privacy.masking.names import is_secret_name
+from recorder.privacy.masking import names
 from tests.support.disk import eventually, stored_bytes
 from tests.support.terminal import PROMPT
 
@@ -63,6 +63,7 @@ def test_zsh_global_and_suffix_aliases_and_reduced_blanks(terminals, home):
         ("export SHOP_API_TOKEN=$(cat value)", []),
         ("db_password=$(cat value)", []),
         ("", ["true", "true", "read -r my_secret <value"]),
+        ("typeset -i api_token=1", ["true", "unset api_token; api_token=$(cat value)"]),
         ("", ["true", " DEPLOY_TOKEN=$(cat value)", "true"]),
         (
             "hook() { [ ! -e flag ] || export CI_TOKEN=$(cat value); }; PROMPT_COMMAND=hook; precmd() { hook; }",
@@ -101,13 +102,44 @@ def test_a_new_recorder_is_sent_the_secrets_again(terminals, shell):
 
 
 def test_every_name_that_the_gate_takes_for_a_secrets_is_sent(terminals, shell, home):
-    endings = "PASSWORD passwd PWD PSW Secret TOKEN API_KEY AUTH CREDENTIALS PSK JWT BEARER SALT SEED OTP HMAC PIN PAT"
-    endings += " SK SONAR_LOGIN"
-    names = [name for ending in endings.split() if is_secret_name(name := f"SHOP_{ending}")]
-    (home / "values").write_text("".join(f"{PRIVATE}-{number:02}x\n" for number in range(len(names))))
-    start_up = "; ".join(f"read -r {name}" for name in names)
+    words = {*names._KEYWORDS, *names._PASSWORD_ENDINGS, *names._PASSWORD_WORDS, *names._SECRET_ENDINGS}
+    words |= {*names._DOUBTFUL_WORDS, "TKOEN", "Sceret", "psasword", "SONAR_LOGIN", "recovery_words", "RECOVERY_PHRASE"}
+    spelled = {f"{start}{word}" for word in words for start in ("shop_", "API_", "device")}
+    secret = sorted(name for name in spelled if name.isidentifier() and names.is_secret_name(name))
+    (home / "values").write_text("".join(f"{PRIVATE}-{number:03}x\n" for number in range(len(secret))))
+    start_up = "; ".join(f"read -r {name}" for name in secret)
     private_terminal(terminals, shell, f"{{ {start_up}; }} <values").run("cat values")
-    assert len(terminals.outputs()["cat values"].splitlines()) == len(names) > 10
+    assert len(terminals.outputs()["cat values"].splitlines()) == len(secret) > 50
+    assert_nothing_private(terminals)
+
+
+@pytest.mark.parametrize(
+    ("start_up", "line"),
+    [
+        ("inner() { vault; }; tool=inner", "$tool"),
+        ("tool=vault; chosen=tool", r'eval "\$$chosen"'),
+        ("tool=vault; long() { " + ": some filler; " * 400 + "$tool; }", "long"),
+        ("tools=(vault)", '"${tools[@]}"'),
+    ],
+    ids=["a function in a variable", "a variable in a variable", "in a long function", "an array"],
+)
+def test_a_variable_is_followed_wherever_the_line_reaches_it(terminals, shell, start_up, line):
+    terminal = private_terminal(terminals, shell, start_up)
+    terminal.run("true")
+    assert PRIVATE in terminal.run(line)
+    assert terminals.lines() == ["true"]
+    assert_nothing_private(terminals)
+
+
+def test_what_a_zsh_key_sets_at_the_prompt_counts_for_that_line(terminals):
+    widget = "pick() { tool=vault; API_TOKEN=$(<value) }; zle -N pick; bindkey ^T pick"
+    terminal = private_terminal(terminals, "zsh", f"tool=true API_TOKEN=none-yet; {widget}")
+    terminal.run("true")
+    terminal.start("\x14cat value; echo; read x", PRIVATE)
+    assert eventually(lambda: terminals.commands()[-1].output).startswith("[")
+    terminal.start("", PROMPT)
+    terminal.run("tool=true")
+    assert PRIVATE in terminal.run("\x14$tool")
     assert_nothing_private(terminals)
 
 

@@ -6,6 +6,7 @@ import signal
 from pathlib import Path
 
 from recorder import clock
+from recorder.capture import declarations
 from recorder.capture.processes import is_alive
 from recorder.capture.runtime import run_directory
 from recorder.store.database import Store
@@ -126,6 +127,14 @@ def test_the_environment_is_the_one_at_the_commands_start(terminals, shell):
     for line in ("export VIRTUAL_ENV=/shop/.venv NVM_BIN=/nvm/node/v20.11.0/bin", "unset VIRTUAL_ENV", "true"):
         terminal.run(line)
     assert [c.environment for c in terminals.commands()] == ["", "venv:/shop/.venv nvm:v20.11.0", "nvm:v20.11.0"]
+
+
+def test_every_kind_of_activation_reaches_the_recorder(terminals, shell):
+    variables = dict.fromkeys([*declarations._ACTIVATIONS, "ASDF_JAVA_VERSION", "MISE_GO_VERSION"], "/opt/v1/bin")
+    terminals(shell, after="\n".join(f"export {name}={value}" for name, value in variables.items())).run("true")
+    (environment,) = (command.environment for command in terminals.commands())
+    assert environment == declarations.active_environment(variables)
+    assert len(environment.split()) == len(variables)
 
 
 def test_the_prompt_waits_for_a_hint_after_a_crash_or_a_failure_behind_a_pipe(terminals, shell):

@@ -169,6 +169,19 @@ def test_a_read_only_variable_that_stops_recording_is_named_once(terminals, star
     assert shown.endswith("\ntwo\n")
 
 
+def test_naming_a_special_variable_does_not_read_it(terminals, shell):
+    lines = ["RANDOM=7", "echo RANDOM watch history", "echo $RANDOM $RANDOM", "zmodload 2>&1 | grep -c zsh/watch"]
+    bare, hooked = terminals(shell, hooked=False), terminals(shell)
+    assert [hooked.run(line) for line in lines] == [bare.run(line) for line in lines]
+
+
+def test_a_word_is_never_evaluated_as_a_subscript(terminals, shell, home):
+    terminal = terminals(shell, after="list=(a b); index='list[$(touch ran)]'")
+    terminal.run("echo 'list[index]' index '$index'")
+    assert terminals.lines() == ["echo 'list[index]' index '$index'"]
+    assert not (home / "ran").exists()
+
+
 def test_a_debug_trap_keeps_firing(terminals):
     trap = "trap '[[ $BASH_COMMAND != echo* ]] || echo \"about to $BASH_COMMAND\"' DEBUG"
     assert_same_and_recorded(terminals, "bash", ["echo a", "echo b", "trap -p DEBUG"], (trap, ""), ("", trap))
