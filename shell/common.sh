@@ -4,6 +4,16 @@
 # Only builtins run. Each shell defines __hark_open, __hark_write, __hark_has_unread, __hark_receive, __hark_describe
 # and __hark_list_jobs, and calls with a local array __fields.
 
+# These variables go with every event, and so do those whose names have one of these parts: they may hold a secret, or
+# tell what is activated. The sieve is coarse; privacy/masking/names.py and capture/declarations.py decide.
+__hark_usual_names='HOME PATH OLDPWD CDPATH HISTFILE'
+__hark_telling_parts='pass|pw|psw|psk|phrase|word|mnemonic|secr|key|auth|cred|jwt|bearer|cookie|sess|salt|pepper|seed'
+__hark_telling_parts+='|otp|hmac|signature|pin|pat|sk|licen|code|login|_env|_version|nvm_bin|ruby|toolchain|opam|nix_sh'
+for __hark_text in '[tokenTOKEN]' '[secrtSECRT]' '[paswordPASWORD]'; do # With their letters in any order.
+  __hark_telling_parts+="|$__hark_text$__hark_text$__hark_text$__hark_text$__hark_text"
+done
+__hark_sifted=''
+
 # $1 is the command's number and $2 its line. A space-led or incognito line never leaves the shell.
 __hark_announce() {
   __hark_is_told=0

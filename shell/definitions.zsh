@@ -1,5 +1,4 @@
-# The aliases, functions and variables that go with an event. zsh takes some 10 microseconds to send a variable, so
-# only those go that the recorder can have a use for.
+# The aliases, functions and variables that go with an event.
 
 # Adds to __fields the aliases and functions that the line refers to, and what those refer to in turn. The names of
 # such variables are added to __reached.
@@ -38,19 +37,13 @@ __hark_describe() {
   done
 }
 
-# Keeps two lists of variables' names, which are slow to make.
+# Keeps __hark_plain, the variables that may be read, and __hark_watched, those that go with every event.
 __hark_watch_variables() {
   [[ "${(k)parameters}" != "$__hark_sifted" ]] || return 0
   local __names="${(k)parameters}"
   builtin setopt local_options extended_glob no_multibyte
-  # Those that may be read. Reading a special one could change it ($RANDOM) or send hidden lines ($history), and
-  # powerlevel10k keeps thousands.
+  # Reading a special one could change it ($RANDOM) or send hidden lines ($history). powerlevel10k keeps thousands.
   __hark_plain=(${${(k)parameters[(R)(scalar|array|integer)*~*special*]}:#(__*|_p9k*|(|_)POWERLEVEL9K_*)})
-  # Those that go with every event, as they may hold a secret or tell what is activated. This sieve is coarse:
-  # privacy/masking/names.py and capture/declarations.py decide.
-  local __parts='pass|pw|psw|psk|phrase|word|mnemonic|secr|key|auth|cred|jwt|bearer|cookie|sess|salt|pepper|seed|otp'
-  __parts+='|hmac|signature|pin|pat|sk|licen|code|login|[tokenTOKEN](#c5)|[secrtSECRT](#c6)|[paswordPASWORD](#c8)'
-  __parts+='|_env|_version|nvm_bin|ruby|toolchain|opam_switch|nix_shell'
-  __hark_watched=(HOME PATH OLDPWD CDPATH HISTFILE ${(M)__hark_plain:#(#i)*(${~__parts})*})
+  __hark_watched=(${(s: :)__hark_usual_names} ${(M)__hark_plain:#(#i)*(${~__hark_telling_parts})*})
   __hark_sifted=$__names # Last, since Ctrl-C may come at any point.
 }

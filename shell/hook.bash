@@ -17,6 +17,7 @@ elif [[ -z ${BASH_EXECUTION_STRING+set} && $- != *r* ]]; then
     \builtin source "$__hark_scripts/common.sh"
     \builtin source "$__hark_scripts/history.bash"
     \builtin source "$__hark_scripts/record.bash"
+    \builtin source "$__hark_scripts/definitions.bash"
     \builtin source "$__hark_scripts/keys.bash"
     \builtin source "$__hark_scripts/prompt.bash"
     __hark_load 2>/dev/null || \builtin true

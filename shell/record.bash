@@ -66,22 +66,17 @@ __hark_keep() {
 
 # The recorder drops an event that was cut short.
 __hark_write() {
-  { builtin printf '%s\0' "$@" && { ((!__hark_is_told)) || __hark_print_variables; } && builtin printf '.\0'; } \
-    >&"$__hark_fd" && return 0
-  ((!__hark_is_told)) || builtin set -- "$@" "declared=$(builtin declare -p)"
-  __hark_write_in_pieces "$@" .
-}
-
-# Only a message shows that declare could not write them all: its status is 0.
-__hark_print_variables() {
-  builtin printf declared= && builtin declare -p 2>&"$__hark_scratch" && ! builtin read -t 0 -u "$__hark_scratch" &&
-    builtin printf '\0'
+  if ((__hark_is_told)); then
+    __hark_watch_variables && builtin eval "\builtin set -- \"\$@\" variables=all $__hark_watched" || return 1
+  fi
+  builtin printf '%s\0' "$@" . >&"$__hark_fd" || __hark_write_in_pieces "$@" .
 }
 
 # printf does not tell how much of a failed write went through. One line of up to 512 bytes goes whole or not at all.
 __hark_write_in_pieces() {
   local LC_ALL=C __field __at __piece
   for __field; do
+    ((${#__field} < 200000)) || return 1 # The time grows with the square of the length.
     for ((__at = 0; __at < ${#__field}; __at += ${#__piece})); do
       __piece=${__field:__at:512}
       [[ $__piece != *$'\n'* ]] || __piece=${__piece%%$'\n'*}$'\n'
@@ -107,47 +102,15 @@ __hark_receive() {
 __hark_collect() {
   __hark_text=''
   [[ -n $__hark_is_open ]] || return 1
-  while builtin read -r -t 0 -u "$__hark_scratch"; do builtin read -r -d '' -u "$__hark_scratch" __hark_text; done
+  while builtin read -r -t 0 -u "$__hark_scratch"; do __hark_read_scratch -d ''; done
   { "$@" && builtin printf '\0'; } >&"$__hark_scratch" &&
     IFS='' builtin read -r -d '' -u "$__hark_scratch" __hark_text && return 0
   __hark_text=$("$@" && builtin echo .) && __hark_text=${__hark_text:0:-1}
 }
 
-# Adds to __fields the aliases and functions that the line refers to, also through a variable, and what those refer to
-# in turn. BASH_ALIASES is avoided, since bash copies every alias each time that it is read.
-__hark_describe() {
-  local __text=$1 __seen=' ' __name __value
-  while [[ -n $__text ]]; do
-    # Splitting takes linear time; replacing the punctuation would not.
-    # shellcheck disable=SC2141
-    IFS=$' \t\n;&|()<>`"\'\\${}='
-    # shellcheck disable=SC2086
-    builtin set -- $__text
-    IFS=$' \t\n' __text=''
-    for __name; do
-      # Only a plain name is tried as a variable, since bash would evaluate a subscript.
-      if [[ $__name != *[^[:alnum:]_]* && -v $__name && $__seen != *" \$$__name "* ]]; then
-        __value=${!__name}
-        __seen+="\$$__name " __text+=" ${__value:0:4000}"
-      fi
-      { builtin alias -- "$__name" || builtin declare -F -- "$__name"; } && [[ $__seen != *" $__name "* ]] || continue
-      __seen+="$__name "
-      __hark_describe_name "$__name"
-    done
-  done
-}
-
-# Adds the definitions to __text too.
-__hark_describe_name() {
-  if builtin alias -- "$1" && __hark_collect builtin alias -- "$1"; then
-    builtin eval "__hark_text=${__hark_text#*=}"
-    __fields+=("alias=$1=$__hark_text") __text+=" $__hark_text"
-  fi
-  if builtin declare -F -- "$1" && __hark_collect builtin declare -f -- "$1"; then
-    __fields+=("function=$1=$__hark_text")
-    # Version managers have functions of many pages. Following all that they call would slow the prompt.
-    ((${#__hark_text} > 4000)) || __text+=" $__hark_text"
-  fi
+# Fails if less is there than the options ask for. With TMOUT set, read would wait that long for the rest.
+__hark_read_scratch() {
+  builtin read -r ${TMOUT:+-t 0.02} "$@" -u "$__hark_scratch" __hark_text
 }
 
 __hark_list_jobs() {

@@ -120,7 +120,7 @@ __hark_first_prompt() {
 }
 
 __hark_load() {
-  __hark_received= __hark_typed= __hark_ready=() __hark_sifted= __hark_plain=()
+  __hark_received= __hark_typed= __hark_ready=() __hark_plain=()
   builtin typeset -gH __hark_sifted __hark_plain # Too long for `set` to show.
   __hark_install
   builtin sched +0 __hark_first_prompt

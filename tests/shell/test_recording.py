@@ -146,6 +146,16 @@ def test_the_prompt_waits_for_a_hint_after_a_crash_or_a_failure_behind_a_pipe(te
     assert (Path.home() / "marks").read_text() == "".join(waits.values())
 
 
+def test_huge_variables_cost_no_record(terminals, shell):
+    """Each is larger than an event may be. The second and third have names that are watched."""
+    terminal = terminals(shell)
+    lines = ["reply=$(seq 700000)", "session_log=$reply", "paths=($(seq -f %060.0f 80000))", "echo ${#reply}", "echo a"]
+    for line in lines:
+        terminal.run(line)
+    assert terminals.lines() == lines
+    assert terminals.outputs()["echo a"] == "a\n"
+
+
 def test_a_state_larger_than_the_fifo_arrives_whole(terminals, shell, paths):
     """As on macOS, whose FIFOs hold 8 KB."""
     body = "".join(f"  : line {number} of a long function, in é\n" for number in range(300))

@@ -182,6 +182,15 @@ def test_a_word_is_never_evaluated_as_a_subscript(terminals, shell, home):
     assert not (home / "ran").exists()
 
 
+def test_an_idle_timeout_does_not_hold_up_the_prompt(terminals, shell):
+    """bash's read takes TMOUT as its time limit, and with one it waits even on a descriptor that does not block."""
+    lines = ["first=1 second=2", "echo $first", "unset first second", "echo done"]
+    terminal = terminals(shell, after="readonly TMOUT=900")
+    for line in lines:
+        terminal.run(line)
+    assert terminals.lines() == lines
+
+
 def test_a_debug_trap_keeps_firing(terminals):
     trap = "trap '[[ $BASH_COMMAND != echo* ]] || echo \"about to $BASH_COMMAND\"' DEBUG"
     assert_same_and_recorded(terminals, "bash", ["echo a", "echo b", "trap -p DEBUG"], (trap, ""), ("", trap))
