@@ -49,7 +49,7 @@ class Shell:
         self._after_gap = True
         self._has_recorded = False
         self._follows_private = False
-        self._last_number = 0
+        self._last_number = self._last_start = 0
         self._variables = ShellVariables()
         self._told_project: tuple[str | None, str | None] | None = None
         self._sent_hint: tuple[int, str, Cleared[Command]] | None = None
@@ -124,6 +124,9 @@ class Shell:
 
     def _start(self, event: Event, number: int) -> None:
         started_at = event.moment(clock.now())
+        if 0 <= self._last_start - started_at < 1000:
+            started_at = self._last_start + 1  # bash 4.4's clock is too coarse to keep pasted lines in order.
+        self._last_start = started_at
         if self.runs and not (previous := self.runs[-1]).has_ended:
             previous.raw = None  # With its end lost, a prompt and the line typed at it may be in there.
             self._close(previous, None, started_at)

@@ -151,6 +151,16 @@ def test_the_clock_takes_any_decimal_mark(terminals):
     assert [(c.started_at % 1000, c.output) for c in terminals.commands()] == [(250, "a\n")]
 
 
+def test_a_coarse_clock_keeps_the_order_and_one_that_is_set_back_is_believed(terminals):
+    terminal = terminals("bash", after="unset EPOCHREALTIME; printf -v now '%(%s)T' -1; EPOCHREALTIME=$now.250000")
+    lines = ["EPOCHREALTIME=$now.249000", "echo a", "EPOCHREALTIME=$((now - 60)).500000", "echo b"]
+    for line in lines:
+        terminal.run(line)
+    assert {c.command: c.started_at % 1000 for c in terminals.commands()} == dict(
+        zip(lines, (250, 251, 252, 500), strict=True)
+    )
+
+
 @pytest.mark.parametrize(
     ("outermost", "hook_folder", "restored"),
     [("~", "", ""), ("~/ide", "", "ide"), ("~", "ide", "ide"), ("~", "dotfiles", "")],
