@@ -39,8 +39,8 @@ __hark_restart() {
   fi
   [[ -x $__program ]] || return
   builtin set -- "$__hark_python" "$__hark_packages" "$__hark_run" "$__hark_id" "$__program" "${__words[@]}"
-  # Before 5.1, POSIX mode cannot even parse a process substitution.
-  builtin set +o posix
+  # Before 5.1, POSIX mode cannot even parse a process substitution. Leaving it turns aliases on.
+  builtin set +o posix && builtin shopt -u expand_aliases
   # shellcheck disable=SC2016
   builtin eval 'command exec /bin/sh "$__hark_scripts/relay.sh" <(builtin printf "%s\0" "${__environment[@]}") "$@"'
 }
