@@ -12,7 +12,7 @@ __hark_start() {
   builtin trap - DEBUG ERR RETURN
   builtin shopt -u nocasematch
   local IFS=$' \t\n' __fields __number=0 __entry=''
-  __hark_read_mode
+  __hark_noticed=1 __hark_read_mode # The prompt gives notice, since it can remember that it did.
   if ! __hark_is_connected && [[ $__hark_mode != off ]]; then
     # What this subshell opens closes with it, so a launcher must hold the FIFO.
     __hark_noticed=1 __hark_connect && __hark_launch

@@ -24,6 +24,7 @@ def proxy_line(home, run):
 @pytest.mark.parametrize(("place", "starts"), [("before", 4), ("after", 2)])
 def test_a_pty_proxy_shares_the_relay(terminals, shell, home, place, starts):
     terminal = terminals(shell, **{place: proxy_line(home, "exec")})
+    terminal.run(" : Before bash 5.1, the hook first runs after a command.")
     assert terminal.run('echo "[${HARK_STARTING-}]"') == "[]\n"
     assert list(terminals.outputs().values()) == ["[]\n"]
     assert (home / "starts").read_text() == "\n" * starts
