@@ -1,4 +1,4 @@
-"""A shell's variables, as its hook sends them. For bash, that is what ``declare -p`` prints."""
+"""A shell's variables, as its hook sends them."""
 
 import os
 import re
@@ -30,9 +30,9 @@ _SHELL_OVERRIDE = re.compile(r"(?:ASDF|MISE)_[A-Z0-9_]+_VERSION")
 
 
 class ShellVariables:
-    """They come with each event of a line that the shell has told.
+    """They come with each event of a line that the shell has told. shell/common.sh says which.
 
-    Terminals that were opened under release 0.1 send bash's as events of their own, some with only the exported ones.
+    A bash that was opened under release 0.1 sends what ``declare -p`` prints, at times only the exported ones.
     """
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ _KEYWORDS = word_set(
     otp hmac signature pin _pat -pat pat= pat: pat" _sk licen _code -code accesscode backupcode devicecode recovery
     sonar"""
 )
-"""In a text, only names that hold one of these are looked at. shell/definitions.zsh has a wider sieve for variables."""
+"""In a text, only names that hold one of these are looked at. shell/common.sh has a wider sieve for variables."""
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _LONGEST_NAME = 100
