@@ -172,10 +172,9 @@ __hark_run_launcher() {
     builtin umask 077
     builtin trap '' HUP
     builtin echo >|"$__hark_run/starting"
-    {
-      "$__hark_python" -E -P -m recorder.daemon "$__hark_data" "$__hark_config" "$__hark_run" <&"$__hark_fd" ||
-        builtin echo "trouble 0 its recorder cannot start" >&"$__hark_reply_fd"
-    } &
+    # sh waits for it, since a subshell of zsh spins for ever once its child has been stopped and then killed.
+    /bin/sh -c '"$@" >/dev/null || echo trouble 0 its recorder cannot start' sh "$__hark_python" -E -P \
+      -m recorder.daemon "$__hark_data" "$__hark_config" "$__hark_run" <&"$__hark_fd" >&"$__hark_reply_fd" &
   ) >/dev/null 2>&1 3>&- # Here, since an orphan that still had the terminal would count as the line's stray job.
 }
 

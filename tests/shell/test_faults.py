@@ -10,6 +10,7 @@ from itertools import product
 from pathlib import Path
 from subprocess import PIPE, Popen
 
+import psutil
 import pytest
 
 import recorder
@@ -254,3 +255,19 @@ def test_a_nested_shell_that_exits_before_a_busy_recorder_has_seen_it_loses_noth
         stalled.stdin.write(b"\n")
         stalled.stdin.flush()
         assert sorted(terminals.lines()) == sorted([shell, "echo brief"])
+
+
+def test_a_launcher_that_is_stopped_and_killed_leaves_nothing_spinning(terminals, shell, home, monkeypatch):
+    python, first = home / "python", home / "first"
+    stop_once = f"[ -e {first} ] || {{ echo $$ $PPID >{first}; kill -STOP $$; }}"
+    python.write_text(f'#!/bin/sh\ncase $* in *.daemon*) {stop_once}; exit 1;; esac\nexec {sys.executable} "$@"\n')
+    python.chmod(0o700)
+    terminals.is_cold = True
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "executable", str(python))
+        terminal = terminals(shell)
+    launcher, parent = map(int, eventually(lambda: first.exists() and first.read_text()).split())
+    eventually(lambda: psutil.Process(launcher).status() == psutil.STATUS_STOPPED)
+    os.kill(launcher, signal.SIGKILL)
+    eventually(lambda: not is_alive(parent))
+    assert "its recorder cannot start" in terminal.greeting + terminal.run("true")
