@@ -4,7 +4,7 @@
 # Sets __number and __entry from the newest entry of the history.
 __hark_peek() {
   __number=0 __entry=''
-  HISTTIMEFORMAT='' __hark_collect builtin history 1 || return 1
+  [[ -n $__hark_is_open ]] && HISTTIMEFORMAT='' __hark_collect builtin history 1 || return 1
   __hark_text=${__hark_text#"${__hark_text%%[0-9]*}"}
   __number=${__hark_text%%[^0-9]*}
   __entry=${__hark_text:${#__number}+2:${#__hark_text}>${#__number}+2?-1:0}

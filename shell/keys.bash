@@ -5,11 +5,8 @@
 __hark_bind_keys() {
   [[ -o emacs || -o vi ]] || return 0
   local __keymap __bound __keys=()
-  # `bind -p` would also list the keys of readline's own functions, but takes 5 ms for each keymap.
-  __bound=$(
-    for __keymap in emacs vi-insert vi-command; do builtin bind -m "$__keymap" -sX; done
-    builtin bind -q reverse-search-history
-  )
+  __hark_collect __hark_list_keys
+  __bound=$__hark_text
   __hark_read "${INPUTRC:-${HOME-}/.inputrc}"
   [[ $__bound$__hark_text == *'"\C-xf"'* ]] || __keys+=('"\C-xf": hark_fix')
   if __hark_has_setting ctrl_r=always ||
@@ -21,6 +18,12 @@ __hark_bind_keys() {
   done
   # shellcheck disable=SC1091
   [[ ! -r $__hark_config/shell/completion.bash ]] || builtin source "$__hark_config/shell/completion.bash"
+}
+
+# `bind -p` would also list the keys of readline's own functions, but takes 5 ms for each keymap.
+__hark_list_keys() {
+  for __keymap in emacs vi-insert vi-command; do builtin bind -m "$__keymap" -sX; done
+  builtin bind -q reverse-search-history || builtin true
 }
 
 # For `bind -x`: the remedy for the last failure.

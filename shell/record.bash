@@ -98,13 +98,13 @@ __hark_receive() {
   IFS='' builtin read -r -t "$__seconds" -u "$__hark_reply_fd" __hark_text
 }
 
-# Puts a builtin's output in __hark_text. $(...) costs a process, so it is left for what overflows the scratch FIFO.
+# Puts a builtin's output in __hark_text. $(...) costs a process, so it is left for when the scratch FIFO will not do.
 __hark_collect() {
-  __hark_text=''
-  [[ -n $__hark_is_open ]] || return 1
-  while builtin read -r -t 0 -u "$__hark_scratch"; do __hark_read_scratch -d ''; done
-  { "$@" && builtin printf '\0'; } >&"$__hark_scratch" &&
-    IFS='' builtin read -r -d '' -u "$__hark_scratch" __hark_text && return 0
+  if [[ -n $__hark_is_open ]]; then
+    while builtin read -r -t 0 -u "$__hark_scratch"; do __hark_read_scratch -d ''; done
+    { "$@" && builtin printf '\0'; } >&"$__hark_scratch" &&
+      IFS='' builtin read -r -d '' -u "$__hark_scratch" __hark_text && return 0
+  fi
   __hark_text=$("$@" && builtin echo .) && __hark_text=${__hark_text:0:-1}
 }
 

@@ -8,6 +8,7 @@ import termios
 
 import pytest
 
+from recorder.capture.modes import set_recording
 from tests.support.disk import eventually
 from tests.support.terminal import PROMPT, only_in, program
 
@@ -74,6 +75,18 @@ def test_a_line_finished_in_the_editor_is_recorded(terminals, home, mode, keys):
     recorded = [(c.command, c.exit, c.output) for c in terminals.commands()]
     assert recorded == [("echo final; (exit 3)", 3, "final\n"), ("echo la''st", 0, "last\n")]
     assert list(home.glob("bash-fc*")) == []
+
+
+def test_the_editor_is_seen_in_a_shell_that_started_while_off(terminals, paths):
+    set_recording(paths, False)
+    terminal = terminals("bash", after="TMPDIR=~ VISUAL='sed -i s/draft/final/'")
+    terminal.run(" true")
+    set_recording(paths, True)
+    terminal.run(" true")
+    terminal.press("echo draft\x18\x05")
+    terminal.until("final\r\n")
+    terminal.until(PROMPT)
+    assert terminals.lines() == ["echo final"]
 
 
 def test_an_editor_key_of_the_users_stays(terminals):
