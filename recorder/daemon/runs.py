@@ -93,7 +93,7 @@ class Run:
 
     def learn_secrets(self, variables: Mapping[str, str] | None) -> None:
         if self.policy and variables is not None:
-            self.variables = {**self.variables, **variables}  # zsh sends those that the line names only at its start.
+            self.variables = {**self.variables, **variables}  # Those that the line names come only at its start.
             self.policy = self.policy._replace(gate=self.policy.gate.with_variables(variables))
             self.awaits_secrets = not self.has_ended and _prints_computed_secret(self.command.command)
 
