@@ -50,6 +50,7 @@ __hark_watch_variables() {
   [[ -n $__hark_sifted ]] && __hark_list_variables >&"$__hark_scratch" &&
     __hark_read_scratch -N "${#__hark_sifted}" && [[ $__hark_text == "$__hark_sifted" ]] && return 0
   __hark_collect __hark_list_variables || return 1
+  [[ $__hark_text != "$__hark_sifted" ]] || return 0 # Unchanged, but too long for the FIFO.
   local LC_ALL=C __name __watched='' __pattern="${__hark_usual_names// /|}|*${__hark_telling_parts//|/*|*}*"
   __pattern=${__pattern,,}
   for __name in $__hark_text; do
