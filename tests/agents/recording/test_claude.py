@@ -47,8 +47,11 @@ def test_a_background_failure_is_completed_in_mid_turn_and_answered(claude, hark
     fields = (
         {"attachment": {"type": "queued_command", "prompt": notice}} if form == "attachment" else {"content": notice}
     )
-    ended = {"type": form, "timestamp": clock.to_iso(clock.now()), **fields}
-    write_transcript([*claude_call("call-1", "Bash", {"command": CHECK}, details=started), ended])
+    now = clock.now()
+    ended = {"type": form, "timestamp": clock.to_iso(now), **fields}
+    write_transcript(
+        [*claude_call("call-1", "Bash", {"command": CHECK}, at=now - clock.MINUTE, details=started), ended]
+    )
 
     assert "solved before" in claude.bash("true")
     [command] = [command for command in hark.json("history") if (command["duration_ms"] or 0) >= clock.MINUTE]
