@@ -20,7 +20,7 @@ from recorder.store.database import Store
 from recorder.store.diagnostics import log_event
 from recorder.store.location import database_path
 from tests.support.cli import PROGRAM
-from tests.support.disk import eventually, stored_bytes
+from tests.support.disk import eventually, executable, stored_bytes
 from tests.support.terminal import program
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
@@ -62,13 +62,6 @@ def assert_nothing_left(scratch):
 
     assert list(scratch.iterdir()) == []
     eventually(lambda: not list(filter(is_from_trial, processes.each_process())), 1)
-
-
-def executable(path, text):
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{text}\n")
-    path.chmod(0o700)
-    return str(path)
 
 
 def test_a_sound_installation_passes_and_nothing_changes(hark, home, scratch):

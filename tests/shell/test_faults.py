@@ -19,7 +19,7 @@ from recorder.capture.hook_text import scripts_directory
 from recorder.capture.processes import each_process, is_alive
 from recorder.capture.runtime import run_directory
 from recorder.store.location import database_path, set_aside_databases
-from tests.support.disk import eventually
+from tests.support.disk import eventually, executable
 from tests.support.terminal import PROMPT, SHELLS, only_in
 
 
@@ -175,10 +175,9 @@ def test_an_upgrade_replaces_the_recorder_and_an_uninstall_harms_no_shell(termin
     packages = home / "packages"
     shutil.copytree(Path(recorder.__file__).parent, packages / "recorder")
     shutil.copytree(scripts_directory(), packages / "recorder/shell", dirs_exist_ok=True)
-    (home / "python").write_text(f'#!/bin/sh\ncd {packages}\n[ "$1" = -E ] && shift 2\nexec {sys.executable} "$@"\n')
-    (home / "python").chmod(0o755)
+    python = executable(home / "python", f'cd {packages}\n[ "$1" = -E ] && shift 2\nexec {sys.executable} "$@"')
     with monkeypatch.context() as patch:
-        patch.setattr("sys.executable", str(home / "python"))
+        patch.setattr("sys.executable", python)
         patch.setattr("recorder.capture.hook_text._PACKAGE", packages / "recorder")
         terminal = terminals(shell)
     terminal.run("echo before")
@@ -258,13 +257,14 @@ def test_a_nested_shell_that_exits_before_a_busy_recorder_has_seen_it_loses_noth
 
 
 def test_a_launcher_that_is_stopped_and_killed_leaves_nothing_spinning(terminals, shell, home, monkeypatch):
-    python, first = home / "python", home / "first"
+    first = home / "first"
     stop_once = f"[ -e {first} ] || {{ echo $$ $PPID >{first}; kill -STOP $$; }}"
-    python.write_text(f'#!/bin/sh\ncase $* in *.daemon*) {stop_once}; exit 1;; esac\nexec {sys.executable} "$@"\n')
-    python.chmod(0o700)
+    python = executable(
+        home / "python", f'case $* in *.daemon*) {stop_once}; exit 1;; esac; exec {sys.executable} "$@"'
+    )
     terminals.is_cold = True
     with monkeypatch.context() as patch:
-        patch.setattr(sys, "executable", str(python))
+        patch.setattr("sys.executable", python)
         terminal = terminals(shell)
     launcher, parent = map(int, eventually(lambda: first.exists() and first.read_text()).split())
     eventually(lambda: psutil.Process(launcher).status() == psutil.STATUS_STOPPED)

@@ -10,7 +10,7 @@ import pytest
 
 from recorder.capture.modes import set_recording
 from tests.support.disk import eventually
-from tests.support.terminal import PROMPT, only_in, program
+from tests.support.terminal import PROMPT, has_prompt_arrays, only_in, program
 
 PROXY = 'import pty, sys; pty.spawn(["sh", "-c", \'PROXY_TTY=$(tty) {} "$0" -i; exit\', sys.argv[1]])'
 
@@ -25,7 +25,8 @@ def proxy_line(home, run):
 @pytest.mark.parametrize(("place", "starts"), [("before", 4), ("after", 2)])
 def test_a_pty_proxy_shares_the_relay(terminals, shell, home, place, starts):
     terminal = terminals(shell, **{place: proxy_line(home, "exec")})
-    terminal.run(" : Before bash 5.1, the hook first runs after a command.")
+    if shell == "bash" and not has_prompt_arrays():
+        terminal.run(" : The hook first runs after a command.")
     assert terminal.run('echo "[${HARK_STARTING-}]"') == "[]\n"
     assert list(terminals.outputs().values()) == ["[]\n"]
     assert (home / "starts").read_text() == "\n" * starts

@@ -26,6 +26,13 @@ def repository(folder, files=None, remote=None):
     return folder
 
 
+def executable(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o700)
+    return str(path)
+
+
 def stored_bytes(folder):
     """The names and contents of every file below ``folder``."""
     stored = []
